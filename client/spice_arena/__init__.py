@@ -1,0 +1,1 @@
+"""Play the SPiCe sequence prediction challenge."""

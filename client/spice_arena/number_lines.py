@@ -1,0 +1,86 @@
+"""Files of numbers, a record a line: what the sequence, target and ranking formats share."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spice_arena.errors import FormatError
+from spice_arena.sequences import offsets_of
+from spice_arena.text import decode
+
+_FIRST_RECORD = re.compile(
+    r"""^[ \t"]*(?:[-+]?\.?\d[-+.,;\deE]*|nan|-?inf)(?![^\s,;"])""", re.M | re.I
+)
+_SPACES = str.maketrans('\t;"\xa0\x1a−', "     -")
+
+
+@dataclass(frozen=True)
+class NumberLines:
+    """Record i is ``values[offsets[i]:offsets[i + 1]]``, from line ``lines[i]`` of the file."""
+
+    name: str
+    values: NDArray[np.int64] | NDArray[np.float64]
+    offsets: NDArray[np.int64]
+    lines: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def error(self, record: int, fault: str) -> FormatError:
+        """Make the error for a fault in one record."""
+        return FormatError(f"{self.name}, line {self.lines[record]}: {fault}")
+
+    def record_of(self, entry: int) -> int:
+        """Find the record that holds ``values[entry]``."""
+        return int(np.searchsorted(self.offsets, entry, side="right")) - 1
+
+
+def read_number_lines(data: bytes, name: str, kind: type[int] | type[float]) -> NumberLines:
+    """Read numbers split by spaces, tabs, commas or semicolons, past a title and empty lines."""
+    text = decode(data, name).replace("\r\n", "\n").replace("\r", "\n")
+    first = _FIRST_RECORD.search(text)
+    if first is None:
+        raise FormatError(f"{name} holds no line of numbers")
+    title_lines = text.count("\n", 0, first.start())
+    text = text[first.start() :].translate(_SPACES)
+    if "," in text:
+        decimal_commas = kind is float and "." not in text and re.search(r"\d +[-\d]", text)
+        text = text.replace(",", "." if decimal_commas else " ")
+
+    characters = np.frombuffer(f" {text}\n".encode(), dtype=np.uint8)
+    filled = characters > ord(" ")
+    word_starts = np.flatnonzero(filled[1:] & ~filled[:-1])
+    line_ends = np.flatnonzero(characters == ord("\n"))
+    words = np.diff(np.searchsorted(word_starts, line_ends), prepend=0)
+    values = _numbers(text, kind, len(word_starts))
+    if values is None:
+        raise _first_bad_word(text, name, kind, title_lines)
+    used = np.flatnonzero(words)
+    return NumberLines(name, values, offsets_of(words[used]), used + title_lines + 1)
+
+
+def _numbers(
+    text: str, kind: type[int] | type[float], words: int
+) -> NDArray[np.int64] | NDArray[np.float64] | None:
+    # NumPy reads a sign with no digits as part of the next number, or as 0.
+    if ("-" in text or "+" in text) and re.search(r"[-+](?!\S)", text):
+        return None
+    try:
+        values: NDArray[np.int64] | NDArray[np.float64] = np.fromstring(text, dtype=kind, sep=" ")
+    except ValueError:
+        return None
+    return values if len(values) == words else None
+
+
+def _first_bad_word(
+    text: str, name: str, kind: type[int] | type[float], title_lines: int
+) -> FormatError:
+    wanted = "a whole number" if kind is int else "a number"
+    for number, line in enumerate(text.split("\n"), title_lines + 1):
+        words = [word for word in line.split(" ") if word]
+        if words and _numbers(line, kind, len(words)) is None:
+            word = next((word for word in words if _numbers(word, kind, 1) is None), line)
+            return FormatError(f"{name}, line {number}: {word[:40]!r} is not {wanted}")
+    return FormatError(f"{name} holds something that is not {wanted}")

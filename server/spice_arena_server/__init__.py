@@ -1,0 +1,1 @@
+"""Host the SPiCe sequence prediction challenge."""

@@ -1,0 +1,1 @@
+"""Problems: import, generate, build, store and export them."""
