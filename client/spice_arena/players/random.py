@@ -20,4 +20,5 @@ class Random(Player):
 
     def __call__(self, prefix: Sequence[int]) -> Scores:
         weights = self._rng.random(self._size)
-        return weights / weights.sum()
+        weights /= weights.sum()
+        return weights
