@@ -9,17 +9,30 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from pydantic import BaseModel, ValidationError
+
 from spice_arena.errors import FormatError
 from spice_arena.formats import read_sequences, read_targets
 from spice_arena.messages import SPLITS, Split
 from spice_arena.sequences import Sequences, Targets
-from spice_arena.text import read_bytes
+from spice_arena.text import decode, read_bytes
 
 MAX_UNPACKED_BYTES = 2**30
 
 _NAME = re.compile(
-    r"(?P<id>[^.].*)\.spice\.(?P<role>train|(?:prefix|target)\.(?:public|private))(?:\.txt)*", re.I
+    r"(?P<id>[^.].*)\.spice\.(?P<role>train|about\.json|(?:prefix|target)\.(?:public|private))"
+    r"(?:\.txt)*",
+    re.I,
 )
+
+
+class About(BaseModel):
+    """What the 2016 layout has no place for. It travels beside it, in ``N.spice.about.json``."""
+
+    title: str = ""
+    description: str = ""
+    labels: list[str] | None = None
+    labels_hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +66,16 @@ class ArchivedProblem:
         """Read the training sequences, if they are there."""
         file = self.files.get("train")
         return read_sequences(file.read(), file.name) if file else None
+
+    def about(self) -> About:
+        """Read the title, description and labels, which only an export has."""
+        file = self.files.get("about.json")
+        try:
+            return About.model_validate_json(decode(file.read(), file.name) if file else "{}")
+        except ValidationError as error:
+            fault = error.errors()[0]
+            where = ", ".join(map(str, (self.files["about.json"].name, *fault["loc"])))
+            raise FormatError(f"{where}: {fault['msg']}") from None
 
     def test_set(self, split: Split) -> TestSet | None:
         """Read one split, if it is there."""

@@ -1,0 +1,1 @@
+"""Models that can be sampled from, and that know the true distribution of the next symbol."""

@@ -1,0 +1,1 @@
+"""Readers of the host's own sequences, one format a file."""
