@@ -1,5 +1,7 @@
 """The built-in players, one method a file. None is imported until it is asked for."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -11,7 +13,13 @@ if TYPE_CHECKING:
 BUILT_IN = {
     "random": "random:Random",
     "trigram": "trigram:Trigram",
+    "ngrams": "ngrams:Ngrams",
+    "kneser-ney": "kneser_ney:KneserNey",
+    "lstm": "lstm:Lstm",
+    "hybrid": "hybrid:Hybrid",
+    "champion": "champion:Champion",
 }
+EXTRA = ("matplotlib", "scipy", "torch", "xgboost")
 
 
 def player_class(name: str) -> "type[Player]":
@@ -19,5 +27,21 @@ def player_class(name: str) -> "type[Player]":
     if name not in BUILT_IN:
         raise ModelError(f"there is no player {name!r}; the built-in ones: {', '.join(BUILT_IN)}")
     module, _, attribute = BUILT_IN[name].partition(":")
-    found: type[Player] = getattr(import_module(f"{__name__}.{module}"), attribute)
+    with needing_extra(f"the player {name}"):
+        found: type[Player] = getattr(import_module(f"{__name__}.{module}"), attribute)
     return found
+
+
+@contextmanager
+def needing_extra(what: str) -> Iterator[None]:
+    """Turn the failure to import a library of the ``players`` extra into advice."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        library = (error.name or "").partition(".")[0]
+        if library not in EXTRA:
+            raise
+        raise ModelError(
+            f"{what} needs {library}, which is not installed; "
+            'in a clone of SPiCe Arena, run: pip install ".[players]"'
+        ) from None
