@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
 
@@ -27,6 +27,7 @@ class Fitted:
 
     player: Player
     seconds: float
+    cpu_seconds: float
     cached: bool
 
 
@@ -40,32 +41,33 @@ def fit_built_in(name: str, params: Mapping[str, object] | None, train: Sequence
     if keepable:
         # Unpickling a damaged file can raise anything, and the remedy is always to fit again.
         with suppress(Exception), path.open("rb") as file:
-            kept, seconds = pickle.load(file)
+            kept, seconds, cpu_seconds = pickle.load(file)
             path.touch()
-            return Fitted(kept, seconds, cached=True)
+            return Fitted(kept, seconds, cpu_seconds, cached=True)
 
-    started = perf_counter()
+    started, cpu_started = perf_counter(), process_time()
     player.fit(train)
-    seconds = perf_counter() - started
+    seconds, cpu_seconds = perf_counter() - started, process_time() - cpu_started
     if keepable:
         # A full or read-only disk must not cost the user the training.
         with suppress(OSError):
             with replacing(path) as file:
-                pickle.dump((player, seconds), file, pickle.HIGHEST_PROTOCOL)
+                pickle.dump((player, seconds, cpu_seconds), file, pickle.HIGHEST_PROTOCOL)
             _drop_least_used(path.parent)
-    return Fitted(player, seconds, cached=False)
+    return Fitted(player, seconds, cpu_seconds, cached=False)
 
 
 def _digest(settings: str, train: Sequences) -> str:
     shape = (train.alphabet_size, len(train))
-    digest = hashlib.sha256(repr((settings, shape, _code())).encode())
+    digest = hashlib.sha256(repr((settings, shape, code_digest())).encode())
     digest.update(np.ascontiguousarray(train.offsets).data)
     digest.update(np.ascontiguousarray(train.symbols).data)
     return digest.hexdigest()[:32]
 
 
 @cache
-def _code() -> str:
+def code_digest() -> str:
+    """Identify the code of the built-in players, and what it runs on."""
     digest = hashlib.sha256(repr((sys.version_info[:2], np.__version__)).encode())
     for source in [*sorted(Path(players.__file__).parent.rglob("*.py")), Path(sequences.__file__)]:
         digest.update(source.read_bytes())

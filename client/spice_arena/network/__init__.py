@@ -1,0 +1,1 @@
+"""Talk to a server: HTTP and WebSocket over blocking sockets, through restarts and proxies."""
