@@ -1,0 +1,1 @@
+"""The database: its schema, transactions, the writer of rankings, and backups."""
