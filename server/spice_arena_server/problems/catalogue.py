@@ -1,0 +1,99 @@
+"""The data of stored problems."""
+
+import gzip
+from functools import cached_property
+
+from sqlalchemy import select
+
+from spice_arena.archive import TestSet
+from spice_arena.errors import RefusedError
+from spice_arena.formats import read_sequences
+from spice_arena.messages import ProblemInfo, Split
+from spice_arena.metric import Scorer
+from spice_arena.sequences import Sequences
+from spice_arena_server.competition.state import Problem, Stored
+from spice_arena_server.service import Transaction
+from spice_arena_server.storage import schema
+from spice_arena_server.storage.packing import unpack_test_set
+
+
+class ServedSet:
+    """A test set in the order of play: position 1 is the last line of its file, as in 2016."""
+
+    def __init__(self, test_set: TestSet) -> None:
+        backwards = range(len(test_set.prefixes))[::-1]
+        self.size = len(backwards)
+        self.prefixes = test_set.prefixes.take(backwards)
+        self.targets = test_set.targets.take(backwards)
+        self._offsets = self.prefixes.offsets.tolist()
+
+    def prefix(self, position: int) -> list[int]:
+        start, stop = self._offsets[position - 1], self._offsets[position]
+        symbols: list[int] = self.prefixes.symbols[start:stop].tolist()
+        return symbols
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return Scorer(self.targets)
+
+
+# Keyed by content, so an entry is never out of date.
+_served: dict[str, ServedSet] = {}
+
+
+def served_set(tx: Transaction, problem: Problem, split: Split) -> ServedSet:
+    """Give a test set, which is read from the database once."""
+    digest = require_split(problem, split).sha256
+    if digest not in _served:
+        _served[digest] = ServedSet(load_test_set(tx, problem, split))
+    return _served[digest]
+
+
+def require_split(problem: Problem, split: Split) -> Stored:
+    if split not in problem.test_sets:
+        raise RefusedError("not_found", f"problem {problem.id} has no {split} test set")
+    return problem.test_sets[split]
+
+
+def load_test_set(tx: Transaction, problem: Problem, split: Split) -> TestSet:
+    """Read a test set, in file order."""
+    require_split(problem, split)
+    query = select(schema.test_sets.c.packed).filter_by(problem_id=problem.id, split=split)
+    return unpack_test_set(tx.sql.execute(query).scalar_one())
+
+
+def gzipped_train(tx: Transaction, problem: Problem) -> bytes:
+    """Read the training file as it is served."""
+    if problem.train is None:
+        raise RefusedError("not_found", f"problem {problem.id} has no training file")
+    query = select(schema.training_sets.c.gzipped).filter_by(problem_id=problem.id)
+    gzipped: bytes = tx.sql.execute(query).scalar_one()
+    return gzipped
+
+
+def load_train(tx: Transaction, problem: Problem) -> Sequences:
+    return read_sequences(gzip.decompress(gzipped_train(tx, problem)), f"{problem.id}.spice.train")
+
+
+def shown_labels(tx: Transaction, problem: Problem) -> list[str] | None:
+    """Read a label per symbol, unless there are none or the host hides them."""
+    if problem.labels_hidden:
+        return None
+    labels: list[str] | None = tx.sql.scalar(
+        select(schema.problems.c.labels).filter_by(id=problem.id)
+    )
+    return labels
+
+
+def describe(problem: Problem) -> ProblemInfo:
+    """Give what teams may know of a released problem."""
+    return ProblemInfo(
+        id=problem.id,
+        title=problem.title,
+        description=problem.description,
+        alphabet_size=problem.alphabet_size,
+        train_size=problem.train.size if problem.train else None,
+        train_sha256=problem.train.sha256 if problem.train else None,
+        test_sizes={split: stored.size for split, stored in problem.test_sets.items()},
+        practice=problem.practice,
+    )

@@ -1,0 +1,1 @@
+"""Runs: the rules of play, and the one function that takes a step."""

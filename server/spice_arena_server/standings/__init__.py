@@ -1,0 +1,1 @@
+"""Standings: boards, intervals, comparisons and marks."""
