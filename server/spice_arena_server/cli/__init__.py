@@ -1,0 +1,23 @@
+"""The command `spice-server`. Each command imports its work when it runs, so --help is quick."""
+
+import typer
+
+from spice_arena import terminal
+from spice_arena_server.cli import common, reveal, serve, team
+
+app = typer.Typer(no_args_is_help=True, add_completion=False)
+
+
+@app.callback()
+def options(data: common.DataOption = None, url: common.UrlOption = None) -> None:
+    """Host a SPiCe competition."""
+    common.given_first = data, url
+
+
+app.command()(serve.serve)
+app.add_typer(team.app, name="team")
+app.command()(reveal.reveal)
+
+
+def main() -> None:
+    terminal.run(app)
