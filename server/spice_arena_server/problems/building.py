@@ -64,7 +64,7 @@ def build(options: BuildOptions, workshop: Workshop) -> Draft:
         or f"Real data{what}. The target is the symbol that really came next.",
         labels=corpus.labels,
         labels_hidden=options.hide_labels,
-        origin=options.origin("build") | {"duplicates": duplicates},
+        origin=options.origin(),
         notes=notes,
     )
 

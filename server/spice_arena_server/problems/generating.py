@@ -1,8 +1,5 @@
 """A problem sampled from a model, with the true distribution of the next symbol as the target."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-
 import numpy as np
 
 from spice_arena.archive import TestSet
@@ -33,34 +30,18 @@ USUAL_TEST = 2_000
 LEARNING_SHARE = 0.8
 ENOUGH_TO_LEARN = 6_000
 
-
-@dataclass(frozen=True)
-class Kind:
-    """A family of problems. Teams see the title, so it says no more than Table 1 did."""
-
-    title: str
-    options: type[ProblemOptions]
-
-
-KINDS = {
-    "rotating-hmm": Kind("Non-stationary HMM", RotatingHmmOptions),
-    "pautomac": Kind("Probabilistic automaton", PautomacOptions),
-    "alergia": Kind("Automaton learned from real data", AlergiaOptions),
-    "reactive": Kind("Traces of a reactive system", ReactiveOptions),
-    "protein-family": Kind("Synthetic protein family", ProteinFamilyOptions),
+# Teams see these, so they say no more than Table 1 of the results paper did.
+TITLES = {
+    "rotating-hmm": "Non-stationary HMM",
+    "pautomac": "Probabilistic automaton",
+    "alergia": "Automaton learned from real data",
+    "reactive": "Traces of a reactive system",
+    "protein-family": "Synthetic protein family",
 }
-
-
-def generator_options(kind: str, values: Mapping[str, object], of: str = "") -> ProblemOptions:
-    """Check the options that a user gave for a kind."""
-    if kind not in KINDS:
-        raise SpiceError(f"{of}there is no kind {kind!r}; the kinds are {', '.join(KINDS)}")
-    return KINDS[kind].options.parse(values, of + kind)
 
 
 def generate(options: ProblemOptions, workshop: Workshop) -> Draft:
     """Make the model that the options describe, and sample a problem from it."""
-    name = next(name for name, kind in KINDS.items() if type(options) is kind.options)
     train_size, test_size = options.train or USUAL_TRAIN, options.test or USUAL_TEST
     if (train_size + 2 * test_size) * (getattr(options, "length", None) or 0) > MAX_SYMBOLS:
         raise too_many_symbols()
@@ -84,12 +65,12 @@ def generate(options: ProblemOptions, workshop: Workshop) -> Draft:
         model.alphabet_size,
         train,
         test_sets,
-        title=options.title or KINDS[name].title,
+        title=options.title or TITLES[options.kind],
         description=options.description
         or "Synthetic data. The target is the true distribution of the next symbol.",
         labels=model.labels,
         labels_hidden=isinstance(options, AlergiaOptions) and options.hide_labels,
-        origin=options.origin(name),
+        origin=options.origin(),
         notes=notes,
     )
 

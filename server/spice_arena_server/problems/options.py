@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -43,6 +43,8 @@ class Strict(BaseModel):
 class ProblemOptions(Strict):
     """What every new problem has. Sizes count sequences; ``test`` is the size of each test set."""
 
+    kind: ClassVar[str]
+
     id: str
     title: str | None = None
     description: str | None = None
@@ -50,10 +52,10 @@ class ProblemOptions(Strict):
     train: int | None = Field(None, ge=1, le=MAX_SEQUENCES)
     test: int | None = Field(None, ge=1, le=MAX_TEST)
 
-    def origin(self, kind: str) -> dict[str, object]:
+    def origin(self) -> dict[str, object]:
         """Record how the problem was made. The seed is text, as JSON readers round big numbers."""
         given = self.model_dump(exclude={"id", "title", "description", "seed"}, exclude_none=True)
-        return {"kind": kind, "seed": str(self.seed), "options": given}
+        return {"kind": self.kind, "seed": str(self.seed), "options": given}
 
 
 class SourceOptions(ProblemOptions):
@@ -75,10 +77,14 @@ class SourceOptions(ProblemOptions):
 
 
 class BuildOptions(SourceOptions):
+    kind = "build"
+
     drop_duplicates: bool = False
 
 
 class AlergiaOptions(SourceOptions):
+    kind = "alergia"
+
     source: str = "python:english"
     alpha: float = Field(0.05, gt=0, lt=1)
     states: int = Field(200, ge=1, le=MAX_STATES)
@@ -94,22 +100,42 @@ class RandomOptions(ProblemOptions):
 
 
 class RotatingHmmOptions(RandomOptions):
+    kind = "rotating-hmm"
+
     concentration: float = Field(0.3, ge=0.01, le=1000)
     rotation: float | None = Field(None, gt=0, lt=1)
 
 
 class PautomacOptions(RandomOptions):
+    kind = "pautomac"
+
     machine: Literal["dpfa", "pfa", "hmm"] = "pfa"
     symbol_sparsity: float | None = Field(None, gt=0, le=1)
     transition_sparsity: float | None = Field(None, gt=0, le=1)
 
 
 class ReactiveOptions(RandomOptions):
+    kind = "reactive"
+
     inputs: int | None = Field(None, ge=1)
 
 
 class ProteinFamilyOptions(ProblemOptions):
+    kind = "protein-family"
+
     alphabet: int = Field(20, ge=2, le=MAX_ALPHABET)
     length: float = Field(60, ge=1, le=MAX_STATES)
     concentration: float = Field(0.2, ge=0.01, le=1000)
     indels: float = Field(0.1, gt=0, le=0.5)
+
+
+GENERATORS: dict[str, type[ProblemOptions]] = {
+    options.kind: options
+    for options in (
+        RotatingHmmOptions,
+        PautomacOptions,
+        AlergiaOptions,
+        ReactiveOptions,
+        ProteinFamilyOptions,
+    )
+}

@@ -1,6 +1,4 @@
-import os
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -102,9 +100,8 @@ def test_too_little_data_is_refused_with_the_cause(built, lines, options, messag
         built(lines, **options)
 
 
-@pytest.mark.skipif("SPICE_ARCHIVE" not in os.environ, reason="SPICE_ARCHIVE is not set")
-def test_problem_8_rebuilt_gives_the_trigram_its_published_score(public_score):
-    source = Path(os.environ["SPICE_ARCHIVE"]) / "train" / "8.spice.train"
+def test_problem_8_rebuilt_gives_the_trigram_its_published_score(archive, public_score):
+    source = archive / "train" / "8.spice.train"
     figure = published.columns()["trigram_public"].scores["8"]
     for seed in range(3):
         draft = build(BuildOptions(id="8", source=str(source), seed=seed), Workshop())

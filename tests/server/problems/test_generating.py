@@ -3,7 +3,9 @@ import pytest
 
 from spice_arena.errors import SpiceError
 from spice_arena.formats import write_sequences, write_targets
-from spice_arena_server.problems.generating import KINDS, generate, generator_options
+from spice_arena_server.problems.generating import generate
+from spice_arena_server.problems.making import parse_options
+from spice_arena_server.problems.options import GENERATORS
 from spice_arena_server.problems.sources.reading import Workshop
 
 
@@ -15,7 +17,7 @@ def make(tmp_path):
     def made(kind, **options):
         usual = {"id": "a", "train": 200, "test": 50}
         usual |= {"source": "numbers.txt"} if kind == "alergia" else {}
-        return generate(generator_options(kind, usual | options), Workshop(tmp_path))
+        return generate(parse_options(kind, usual | options), Workshop(tmp_path))
 
     return made
 
@@ -26,13 +28,13 @@ def files_of(draft):
     return [write_sequences(draft.train), *written]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", GENERATORS)
 def test_with_no_options_the_trigram_is_clearly_above_random_and_below_one(kind, public_score):
-    draft = generate(generator_options(kind, {"id": "a", "seed": 1}), Workshop())
+    draft = generate(parse_options(kind, {"id": "a", "seed": 1}), Workshop())
     assert public_score("random", draft) + 0.2 < public_score("trigram", draft) < 0.92
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", GENERATORS)
 def test_the_same_seed_gives_the_same_bytes_and_no_seed_a_new_problem(kind, make):
     first, second = make(kind), make(kind)
     assert all(a != b for a, b in zip(files_of(first), files_of(second), strict=True))
@@ -40,7 +42,7 @@ def test_the_same_seed_gives_the_same_bytes_and_no_seed_a_new_problem(kind, make
     assert files_of(make(kind, seed=int(first.origin["seed"]))) == files_of(first)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", GENERATORS)
 def test_sizes_and_typical_length_are_as_asked(kind, make):
     draft = make(kind, train=4000, test=70, length=12, alphabet=6, seed=2)
     assert (len(draft.train), draft.alphabet_size) == (4000, 6)

@@ -37,6 +37,7 @@ SAVED = {
     "UTF-16": lambda text: text.encode("utf-16"),
     "Windows-1252": lambda text: text.encode("cp1252"),
     "blank lines and trailing spaces": lambda text: ("\n" + text.replace("\n", " \n\n")).encode(),
+    "no-break spaces": lambda text: text.replace("au ", "au\xa0").encode(),
     "split accents": lambda text: text.replace("é", "e\u0301").encode(),
 }
 
@@ -135,6 +136,7 @@ def test_dates_that_read_both_ways_are_not_guessed_at(read):
     [
         ("a.csv", "who,what\n1,a\n", {}, "no header with the columns .* --case-column"),
         ("a.csv", "case,event\n1,a\n,b\n", {}, "a.csv, line 3: 'case' is empty"),
+        ("a.csv", "case,event\n#N/A,a\n", {}, "line 2: '#N/A' is no case"),
         ("a.csv", "case,event\n1,a,b\n", {}, "line 2: there are 3 cells under 2 headings"),
         ("a.csv", 'case,event\n1,"a\n1,b\n', {}, "line 2: .* quote left open"),
         ("a.csv", "case,event\n1,a\n", {"time_column": "at"}, "no column 'at'"),

@@ -33,6 +33,8 @@ HEADINGS = {
 }
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
+# Rows with these for a case would silently become one sequence.
+_NO_VALUE = re.compile(r"nan|null|#?n/a|#[a-z/0]+[!?]", re.I)
 
 
 class _Event(NamedTuple):
@@ -130,7 +132,9 @@ def _cases(lines: list[str], name: str, header: _Header) -> list[list[_Event]]:
                 f"put quotes round a cell that holds {header.separator!r}"
             )
         cells += [""] * (width - len(cells))
-        case, label = cells[header.case], cells[header.event]
+        case, label = unicodedata.normalize("NFKC", cells[header.case]), cells[header.event]
+        if _NO_VALUE.fullmatch(case):
+            raise FormatError(f"{name}, line {line}: {case!r} is no case; fill or remove the row")
         if not case or not label:
             empty = header.cells[header.event if case else header.case]
             raise FormatError(f"{name}, line {line}: {empty!r} is empty; fill or remove the row")

@@ -6,6 +6,7 @@ import sysconfig
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from spice_arena_server.problems.progress import Progress
@@ -15,7 +16,13 @@ _NOT_LIBRARY = {"site-packages", "dist-packages", "test", "tests", "idle_test", 
 _PROSE_IN_CODE = re.compile(r'"""(.*?)"""|((?:^[ ]*# .*?\n)+)', re.S | re.M)
 _MARKUP = str.maketrans({"*": "", '"': "", "`": "", "“": "", "”": "", "’": "'", "#": ""})
 _SENTENCE = re.compile(r"[A-Z][a-z']*,?(?: (?:[-A-Za-z']+|\d+|\([a-z ]+\))[,;:]?){3,}[.?!]")
-_LAYOUT = {tokenize.NL, tokenize.COMMENT, tokenize.ENCODING, tokenize.ENDMARKER}
+_LAYOUT = {
+    *(tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT),
+    *(tokenize.ENCODING, tokenize.ENDMARKER),
+}
+# Shorter is a docstring or a bare keyword, and longer is a table of data.
+_CODE_LENGTHS = range(3, 200)
+_UNREADABLE = (OSError, SyntaxError, ValueError, tokenize.TokenError)
 
 
 def english(progress: Progress) -> Iterator[str]:
@@ -29,30 +36,34 @@ def english(progress: Progress) -> Iterator[str]:
                     yield sentence
 
 
-def statements(progress: Progress, names: bool) -> Iterator[list[str]]:
-    """Give the tokens of each statement. Literals go by their kind, as do names if not kept."""
-    for path in _library(progress):
-        with (
-            suppress(OSError, SyntaxError, ValueError, tokenize.TokenError),
-            path.open("rb") as file,
-        ):
-            statement: list[str] = []
-            for token in tokenize.tokenize(file.readline):
-                if token.type == tokenize.NEWLINE:
-                    # A lone token is a docstring or a bare keyword, with nothing to predict.
-                    if len(statement) > 1:
-                        yield statement
-                    statement = []
-                elif token.type not in _LAYOUT and token.string.strip():
-                    statement.append(_label(token, names))
+def statements(progress: Progress) -> Iterator[list[str]]:
+    """Give the tokens of each statement, with literals by their kind."""
+    for tokens in _modules(progress):
+        for _, statement in groupby(tokens, lambda token: token.type == tokenize.NEWLINE):
+            labels = [t.string if t.type == tokenize.NAME else _kind(t) for t in statement]
+            if len(labels) in _CODE_LENGTHS:
+                yield labels
 
 
-def _label(token: tokenize.TokenInfo, names: bool) -> str:
+def passages(progress: Progress) -> Iterator[list[str]]:
+    """Give the kinds of token in each run of code lines, much as a sentence has parts of speech."""
+    for tokens in _modules(progress):
+        starts = [i for i in range(1, len(tokens)) if tokens[i].start[0] > tokens[i - 1].end[0] + 1]
+        for start, stop in pairwise([0, *starts, len(tokens)]):
+            if stop - start in _CODE_LENGTHS:
+                yield [_kind(token) for token in tokens[start:stop]]
+
+
+def _kind(token: tokenize.TokenInfo) -> str:
     if token.type == tokenize.OP or keyword.iskeyword(token.string):
         return token.string
-    if names and token.type == tokenize.NAME:
-        return token.string
     return f"<{tokenize.tok_name[token.type].lower()}>"
+
+
+def _modules(progress: Progress) -> Iterator[list[tokenize.TokenInfo]]:
+    for path in _library(progress):
+        with suppress(*_UNREADABLE), path.open("rb") as file:
+            yield [token for token in tokenize.tokenize(file.readline) if token.type not in _LAYOUT]
 
 
 def _prose(progress: Progress) -> Iterator[str]:
@@ -61,7 +72,7 @@ def _prose(progress: Progress) -> Iterator[str]:
 
         yield from topics.values()
     for path in _library(progress):
-        with suppress(OSError, SyntaxError, ValueError), tokenize.open(path) as file:
+        with suppress(*_UNREADABLE), tokenize.open(path) as file:
             for docstring, comment in _PROSE_IN_CODE.findall(file.read()):
                 yield docstring or comment
 

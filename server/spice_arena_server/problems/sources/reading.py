@@ -94,9 +94,11 @@ def _read_python(options: SourceOptions, progress: Progress, enough: int | None)
         corpus = read_text(lines, options.model_copy(update=a_line_each))
         by = "words" if options.symbols == "words" else "characters"
         return replace(corpus, what=f"English {unit} from Python's documentation, by {by}")
-    names = options.source == "python:tokens"
-    what = f"statements from Python's library, by {'tokens' if names else 'kinds of token'}"
-    return Corpus.of(islice(python.statements(progress, names), enough), what)
+    if options.source == "python:tokens":
+        rows, what = python.statements(progress), "statements from Python's library, by tokens"
+    else:
+        rows, what = python.passages(progress), "passages of Python's library, by kinds of token"
+    return Corpus.of(islice(rows, enough), what)
 
 
 def _read_file(path: Path, options: SourceOptions, progress: Progress) -> Corpus:
@@ -141,7 +143,7 @@ def _lines_of(data: bytes, name: str) -> list[str]:
     if "\0" in text:
         raise FormatError(f"{name} is not text; save it as plain text, in UTF-8")
     # Files that were joined keep their byte-order marks, and DOS ended a file with Ctrl-Z.
-    text = text.replace("\ufeff", "").removesuffix("\x1a")
+    text = text.replace("\ufeff", "").removesuffix("\x1a").replace("\xa0", " ")
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 

@@ -1,0 +1,1 @@
+"""Whole competitions from short TOML files, the demo among them."""
