@@ -3,7 +3,7 @@
 import typer
 
 from spice_arena import terminal
-from spice_arena_server.cli import common, reveal, serve, team
+from spice_arena_server.cli import common, demo, problem, recipe, reveal, serve, team
 
 app = typer.Typer(no_args_is_help=True, add_completion=False)
 
@@ -14,7 +14,10 @@ def options(data: common.DataOption = None, url: common.UrlOption = None) -> Non
     common.given_first = data, url
 
 
+app.command()(demo.demo)
+app.command()(recipe.create)
 app.command()(serve.serve)
+app.add_typer(problem.app, name="problem")
 app.add_typer(team.app, name="team")
 app.command()(reveal.reveal)
 
