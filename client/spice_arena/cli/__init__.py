@@ -2,7 +2,7 @@
 
 import typer
 
-from spice_arena.cli import account, offline, play, reports
+from spice_arena.cli import account, bench, offline, play, reports
 from spice_arena.cli.options import Server, Token
 from spice_arena.terminal import run
 
@@ -35,6 +35,7 @@ app.command()(reports.runs)
 app.command()(reports.board)
 app.command()(offline.predict)
 app.command()(offline.score)
+app.command()(bench.bench)
 
 
 def main() -> None:

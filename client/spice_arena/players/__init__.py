@@ -1,6 +1,6 @@
 """The built-in players, one method a file. None is imported until it is asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -15,8 +15,13 @@ BUILT_IN = {
     "trigram": "trigram:Trigram",
     "ngrams": "ngrams:Ngrams",
     "kneser-ney": "kneser_ney:KneserNey",
+    "spectral": "spectral:Spectral",
+    "xgboost": "xgboost:Xgboost",
     "lstm": "lstm:Lstm",
     "hybrid": "hybrid:Hybrid",
+    "comb1": "combination:Comb1",
+    "comb2": "combination:Comb2",
+    "combination": "combination:Combination",
     "champion": "champion:Champion",
 }
 EXTRA = ("matplotlib", "scipy", "torch", "xgboost")
@@ -30,6 +35,11 @@ def player_class(name: str) -> "type[Player]":
     with needing_extra(f"the player {name}"):
         found: type[Player] = getattr(import_module(f"{__name__}.{module}"), attribute)
     return found
+
+
+def with_seed(params: Mapping[str, object], seed: int) -> dict[str, object]:
+    """Add a seed, unless it is the default: the same player must find the same kept fit."""
+    return {"seed": seed, **params} if seed else dict(params)
 
 
 @contextmanager

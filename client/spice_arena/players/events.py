@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from spice_arena.errors import ModelError
 from spice_arena.sequences import Sequences, offsets_of
 
 
@@ -25,6 +26,8 @@ class Events:
     @classmethod
     def of(cls, train: Sequences) -> Self:
         """Lay the sequences end to end."""
+        if not len(train):
+            raise ModelError("there are no training sequences to learn from")
         symbols = np.insert(train.symbols, train.offsets[1:], train.alphabet_size)
         offsets = offsets_of(train.lengths + 1)
         positions = np.arange(len(symbols)) - np.repeat(offsets[:-1], train.lengths + 1)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from spice_arena.players.base import Player, Scores
+from spice_arena.players.settings import checked_seed
 from spice_arena.sequences import Sequences
 
 
@@ -12,7 +13,7 @@ class Random(Player):
     """Learns only the size of the alphabet."""
 
     def __init__(self, *, seed: int = 0) -> None:
-        self.seed = seed
+        self.seed = checked_seed(seed)
 
     def fit(self, train: Sequences) -> None:
         self._size = train.alphabet_size + 1

@@ -90,7 +90,9 @@ class Reader(nn.Module):
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Seed PyTorch within the block, and leave the caller's random numbers as they were."""
-    with torch.random.fork_rng(devices=range(torch.accelerator.device_count())):
+    gpu = _gpu()
+    devices = range(torch.accelerator.device_count() if gpu else 0)
+    with torch.random.fork_rng(devices, device_type=gpu.type if gpu else "cuda"):
         torch.manual_seed(seed)
         yield
 
@@ -107,7 +109,7 @@ def train_network(
 
     The network ends on the CPU, which answers a single prefix sooner and pickles anywhere.
     """
-    gpu = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+    gpu = _gpu()
     device = gpu or torch.device("cpu")
     network = nn.ModuleList([reader, head]).to(device).train()
     optimiser = torch.optim.Adam(network.parameters(), settings.rate, fused=True)
@@ -154,6 +156,11 @@ def lane_windows(
         yield from stream[: count * lanes * length].reshape(lanes, count, length).transpose(1, 2, 0)
 
 
+def _gpu() -> torch.device | None:
+    return torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+
+
 def has_bfloat16() -> bool:
+    """Tell whether the processor computes in bfloat16 itself. Emulating it is slow."""
     # PyTorch has no public test for this in every version that we allow.
     return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)())

@@ -14,7 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spice_arena.players.base import Player, Scores
+from spice_arena.players.events import Events
 from spice_arena.sequences import Sequences
+
+Symbols = NDArray[np.integer]
 
 
 class Trigram(Player):
@@ -24,18 +27,18 @@ class Trigram(Player):
         self.seed = seed
 
     def fit(self, train: Sequences) -> None:
-        # One number serves as both marks: a start is only ever context, an end only ever follows.
-        self._mark = train.alphabet_size
-        ends = np.repeat(train.offsets, 2)
-        keys = self._keys(np.insert(train.symbols, ends, self._mark))
-        # The second mark after a sequence only pads the next one, and is no event.
-        second_marks = train.offsets[1:] + 2 * np.arange(1, len(train) + 1) - 1
-        self._trigrams, self._counts = np.unique(np.delete(keys, second_marks), return_counts=True)
+        events = Events.of(train)
+        self._mark = events.mark
+        last, second_last = events.windows(np.arange(len(events)), 2).T
+        keys = self._keys(second_last, last, events.symbols)
+        self._trigrams, self._counts = np.unique(keys, return_counts=True)
 
     def __call__(self, prefix: Sequence[int]) -> Scores:
         size = self._mark + 1
         scores = np.zeros(size)
-        keys = self._keys(np.array([self._mark, self._mark, *prefix, 0]))
+        # The last key is where the trigrams that could extend the prefix begin.
+        padded = np.array([self._mark, self._mark, *prefix, 0])
+        keys = self._keys(padded[:-2], padded[1:-1], padded[2:])
         places = np.minimum(self._trigrams.searchsorted(keys[:-1]), len(self._trigrams) - 1)
         if np.array_equal(self._trigrams[places], keys[:-1]):
             following = slice(*self._trigrams.searchsorted([keys[-1], keys[-1] + size]))
@@ -43,7 +46,7 @@ class Trigram(Player):
             scores[self._trigrams[following] % size] = counts / counts.sum()
         return scores
 
-    def _keys(self, padded: NDArray[np.integer]) -> NDArray[np.int64]:
+    def _keys(self, a: Symbols, b: Symbols, c: Symbols) -> NDArray[np.int64]:
         """Write each trigram as one number, so that those of one context sort together."""
-        digits, size = padded.astype(np.int64), self._mark + 1
-        return (digits[:-2] * size + digits[1:-1]) * size + digits[2:]
+        size = self._mark + 1
+        return (a.astype(np.int64) * size + b) * size + c

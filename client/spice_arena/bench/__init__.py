@@ -1,0 +1,1 @@
+"""``spice bench``: train and score models over an archive, with no server."""
