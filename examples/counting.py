@@ -7,6 +7,7 @@ spice play 0 --model examples/counting.py:Counting --param memory=3
 from collections import Counter, defaultdict
 
 END = -1
+START = "start"
 
 
 def repeat(prefix):
@@ -23,13 +24,14 @@ class Counting:
     def fit(self, train):
         self.after = defaultdict(Counter)
         for sequence in train:
-            for place, symbol in enumerate([*sequence, END]):
-                for start in range(max(place - self.memory, 0), place + 1):
-                    self.after[tuple(sequence[start:place])][symbol] += 1
+            marked = (START, *sequence, END)
+            for place in range(1, len(marked)):
+                for first in range(max(place - self.memory, 0), place + 1):
+                    self.after[marked[first:place]][marked[place]] += 1
 
     def __call__(self, prefix):
         """A mapping gives each symbol a score."""
-        context = tuple(prefix[max(len(prefix) - self.memory, 0) :])
+        context = (START, *prefix)[-self.memory :]
         while context not in self.after:
             context = context[1:]
         return self.after[context]

@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from spice_arena.errors import ModelError
 from spice_arena.terminal.command import report
 
 if TYPE_CHECKING:
@@ -64,9 +66,29 @@ def chosen_problems(arena: "Arena", words: list[str]) -> "list[Problem]":
 def running_a_model() -> Iterator[None]:
     """Keep what the model prints off standard output, which is for the result."""
     try:
-        with redirect_stdout(sys.stderr):
+        with _descriptor_diverted(), redirect_stdout(sys.stderr):
             yield
+    except SystemExit as error:
+        failure = ModelError(f"the model's code called sys.exit({error.code!r})")
+        failure.__notes__ = getattr(error, "__notes__", [])
+        raise failure from error
     except (EOFError, BrokenPipeError) as error:
         # Typer would take these two for the user's leaving, and hide the traceback.
         report(error)
         raise typer.Exit(1) from error
+
+
+@contextmanager
+def _descriptor_diverted() -> Iterator[None]:
+    """Catch compiled libraries and child processes too, which do not print through Python."""
+    if os.isatty(1):
+        yield
+        return
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)

@@ -1,6 +1,7 @@
 """Fit a model if it wants that, and check each of its answers."""
 
 import inspect
+import reprlib
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
@@ -67,14 +68,15 @@ def prepare(model: Any, train: Sequences) -> Ranker:
 
 def predictor(model: Any) -> Callable[[list[int]], object]:
     """Find what to call with a prefix, or say why this is not a model."""
-    if hasattr(model, "get_params") and hasattr(model, "fit") and not _takes_one(model.fit):
+    estimator = hasattr(model, "get_params") and needs_training(model)
+    if estimator and list(inspect.signature(model.fit).parameters)[:2] == ["X", "y"]:
         raise ModelError(
             f"{type(model).__name__} is a scikit-learn estimator, which needs features; "
             "wrap it as spice_arena.SklearnModel(classifier, window=5)"
         )
     if not (callable(model) or callable(getattr(model, "predict", None))):
         raise ModelError(
-            f"a {type(model).__name__} is not a model: give a function of the prefix, or an "
+            f"{reprlib.repr(model)} is not a model: give a function of the prefix, or an "
             "object with __call__(prefix) or predict(prefix)"
         )
     predict: Callable[[list[int]], object] = model if callable(model) else model.predict

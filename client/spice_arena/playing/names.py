@@ -1,5 +1,6 @@
 """Which name public runs take, so that two models' answers never mix by accident."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import count
 
@@ -9,8 +10,8 @@ from spice_arena.messages import MAX_RUN_NAME, Run
 
 def checked(name: str) -> str:
     """Refuse a name that the server would, before any time goes into training."""
-    name = name.strip()
-    if not (0 < len(name) <= MAX_RUN_NAME and name.isprintable()):
+    name = _as_stored(name)
+    if not 0 < len(name) <= MAX_RUN_NAME or "Cc" in map(unicodedata.category, name):
         raise SpiceError(f"a run's name must be 1 to {MAX_RUN_NAME} printable characters")
     return name
 
@@ -18,13 +19,13 @@ def checked(name: str) -> str:
 def made_fit(description: str) -> str:
     """Make a name from the description of a model."""
     printable = "".join(letter if letter.isprintable() else " " for letter in description)
-    return printable[:MAX_RUN_NAME].strip()
+    return _as_stored(printable)[:MAX_RUN_NAME].rstrip()
 
 
 def numbered(name: str, number: int) -> str:
     """Give ``name``, ``name (2)``, ``name (3)`` …"""
     ending = f" ({number})" if number > 1 else ""
-    return name[: MAX_RUN_NAME - len(ending)] + ending
+    return name[: MAX_RUN_NAME - len(ending)].rstrip() + ending
 
 
 def unused(name: str, used: Iterable[str]) -> str:
@@ -40,3 +41,7 @@ def to_resume(name: str, runs: Sequence[Run], exact_first: bool) -> str:
         return name
     forms = (numbered(name, number) for number in range(len(runs) + 1, 0, -1))
     return next((form for form in forms if form in still_open), name)
+
+
+def _as_stored(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())

@@ -56,9 +56,9 @@ def take_turns(games: Sequence[Game]) -> None:
             except RefusedError as refusal:
                 game.refusal = refusal
                 continue
+            tick()
             if game.answer(step):
                 turns.append(turn)
-            tick()
 
 
 def together(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
