@@ -1,1 +1,1 @@
-"""Standings: boards, intervals, comparisons and marks."""
+"""Boards, intervals and comparisons, computed from finished runs."""

@@ -1,11 +1,13 @@
 """The JSON API for teams. The step itself is in ``steps``."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
-from spice_arena.messages import ProblemDetail, ProblemInfo, Run, RunRequest, TeamInfo
+from spice_arena.messages import ProblemDetail, ProblemInfo, Run, RunRequest, Split, TeamInfo
 from spice_arena_server.problems.catalogue import describe, shown_labels
 from spice_arena_server.runs.starting import start_run
 from spice_arena_server.runs.views import own_run, runs_of
+from spice_arena_server.standings.boards import board_for
+from spice_arena_server.standings.leaderboard import FullLeaderboard, leaderboard_json
 from spice_arena_server.teams.tokens import authenticate, viewer_of
 from spice_arena_server.web.context import TheService, Token
 
@@ -53,3 +55,13 @@ def list_runs(service: TheService, token: Token, problem: str | None = None) -> 
 def one_run(service: TheService, token: Token, run_id: int) -> Run:
     """One of the team's runs, with the prefix that it is waiting for."""
     return own_run(service, token, run_id)
+
+
+@router.get("/leaderboard", response_model=FullLeaderboard)
+def leaderboard(
+    service: TheService, token: Token, split: Split = "public", problem: str | None = None
+) -> Response:
+    """The standings, overall or on one problem. Needs no token unless the host asks for one."""
+    with service.reading() as tx:
+        board = board_for(tx, viewer_of(tx.competition, token), split, problem)
+    return Response(leaderboard_json(board), media_type="application/json")

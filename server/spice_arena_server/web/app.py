@@ -16,8 +16,12 @@ from spice_arena_server.service import Service
 from spice_arena_server.web import api, downloads, health, steps, submit_php
 from spice_arena_server.web.errors import error_response
 from spice_arena_server.web.openapi import REFUSALS, describe_api
+from spice_arena_server.web.pages import assets, signing_in
+from spice_arena_server.web.pages.refusals import refusal_page, wants_a_page
 
 MAX_BODY_BYTES = 64 * 1024
+
+_PAGES = (assets.router, signing_in.router)
 
 
 def create_app(service: Service) -> FastAPI:
@@ -50,10 +54,10 @@ def create_app(service: Service) -> FastAPI:
     app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
     for kind in (SpiceError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _refuse)
-    for router in (api.router, downloads.router, health.router):
+    for router in (api.router, downloads.router, health.router, *_PAGES):
         app.include_router(router)
     return app
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    return error_response(error)
+    return refusal_page(request, error) if wants_a_page(request) else error_response(error)

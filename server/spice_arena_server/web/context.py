@@ -11,6 +11,7 @@ from spice_arena_server.runs.referee import Referee
 from spice_arena_server.service import Service
 
 _BEARER = HTTPBearer(auto_error=False, description="A team's token.")
+TOKEN_COOKIE = "spice_token"
 
 
 def bearer_token(scope: Scope) -> str:
@@ -45,7 +46,7 @@ async def _download_token(
     _: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)],
     user: Annotated[str, Query(description="The token, for tools that send no header.")] = "",
 ) -> AsyncIterator[str]:
-    token = bearer_token(request.scope) or user
+    token = bearer_token(request.scope) or user or request.cookies.get(TOKEN_COOKIE, "")
     async with referee_of(request).turns.of(token):
         yield token
 
