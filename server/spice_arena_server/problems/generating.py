@@ -107,6 +107,8 @@ def _learned(
     initial = np.zeros(arcs.sources.max() + 1)
     initial[0] = 1
     if options.length:
+        if options.length < arcs.mean_length(initial):
+            arcs = arcs.with_ends_everywhere()
         arcs = arcs.with_mean_length(initial, options.length)
     model = Automaton(initial, arcs, sample.alphabet_size)
     model.labels = corpus.labels

@@ -58,6 +58,12 @@ def test_an_alphabet_of_7000_is_really_used_and_targets_stay_whole(kind, make):
     np.testing.assert_allclose(np.bincount(targets.rows, targets.probabilities), 1)
 
 
+def test_alergia_can_make_sequences_shorter_than_any_in_its_source(make, tmp_path):
+    (tmp_path / "long.txt").write_text("abcdefgh\n" * 100)
+    draft = make("alergia", source="long.txt", length=3, train=4000, seed=0)
+    assert draft.train.lengths.mean() == pytest.approx(3, rel=0.07)
+
+
 def test_the_two_first_prefixes_always_differ(make):
     for seed in range(40):
         tests = make("rotating-hmm", alphabet=2, length=1, test=20, seed=seed).test_sets

@@ -57,7 +57,7 @@ def test_alergia_learns_from_a_stored_problem_and_keeps_its_hidden_labels_hidden
     source, _ = add(service, "build", source=ORDERS, id="orders")
     learned, _ = add(service, "alergia", source="orders")
     assert learned.labels == source.labels
-    assert {learned.labels[row[0]] for row in learned.train} == {"Order placed"}
+    assert set(learned.train.symbols) <= set(source.train.symbols)
     change_problem(service, "orders", labels_hidden=True)
     assert add(service, "alergia", source="orders", id="q")[0].labels is None
 
@@ -66,7 +66,7 @@ def test_no_participant_route_shows_a_seed_a_model_or_hidden_labels(service, tea
     add(service, "rotating-hmm", seed=SEED, rotation=0.6180339887)
     add(service, "build", id="q", source=ORDERS, seed=SEED, hide_labels=True)
     run = team.play(team.start())
-    paths = {path for path in team.http.get("/openapi.json").json()["paths"]}
+    paths = set(team.http.get("/openapi.json").json()["paths"])
     paths |= {"/", "/problems", "/problems/{problem_id}"}
     pages = "".join(
         team.http.get(

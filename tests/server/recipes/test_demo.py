@@ -24,7 +24,8 @@ def running_demo(folder):
         try:
             printed = ""
             while "Ctrl-C" not in printed:
-                assert (line := process.stdout.readline()), printed
+                line = process.stdout.readline()
+                assert line, printed
                 printed += line
             yield printed
         finally:

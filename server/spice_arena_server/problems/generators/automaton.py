@@ -45,6 +45,13 @@ class Arcs:
         moves = np.bincount(pairs, self.probabilities[going], n * n).reshape(n, n)
         return float(np.linalg.solve(np.eye(n) - moves.T, initial).sum()) - 1
 
+    def with_ends_everywhere(self) -> "Arcs":
+        """Give a small chance of ending to each state that has none, so any length can be cut."""
+        totals = np.bincount(self.sources, self.weights)
+        endless = np.setdiff1d(self.sources, self.sources[self.symbols == END])
+        own = (self.sources, self.symbols, self.destinations, self.weights)
+        return Arcs.join(own, (endless, END, 0, totals[endless] / 1000))
+
     def with_mean_length(self, initial: Floats, length: float) -> "Arcs":
         """Scale the weight of every end by one factor, found by bisection."""
 
