@@ -3,7 +3,19 @@
 import typer
 
 from spice_arena import terminal
-from spice_arena_server.cli import common, demo, problem, recipe, reveal, serve, team
+from spice_arena_server.cli import (
+    access,
+    audit,
+    common,
+    demo,
+    problem,
+    recipe,
+    reveal,
+    runs,
+    serve,
+    settings,
+    team,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False)
 
@@ -19,7 +31,13 @@ app.command()(recipe.create)
 app.command()(serve.serve)
 app.add_typer(problem.app, name="problem")
 app.add_typer(team.app, name="team")
+app.add_typer(access.join_code, name="join-code")
+app.command()(access.host_token)
+app.add_typer(settings.app, name="settings")
+app.command()(runs.baseline)
+app.add_typer(runs.app, name="runs")
 app.command()(reveal.reveal)
+app.command()(audit.audit)
 
 
 def main() -> None:

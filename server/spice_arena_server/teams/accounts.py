@@ -1,16 +1,18 @@
 """Making and changing teams, and the host's own token."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import delete, insert, select, update
 
 from spice_arena.errors import RefusedError
+from spice_arena_server.competition.acts import describe_changes
 from spice_arena_server.competition.audit import Act
 from spice_arena_server.competition.settings import MAX_MINUTES
 from spice_arena_server.names import clean_name, name_key
 from spice_arena_server.service import Service, Transaction
-from spice_arena_server.storage.schema import competition, teams
-from spice_arena_server.teams.tokens import new_token, token_hash
+from spice_arena_server.storage.schema import competition, runs, students, teams
+from spice_arena_server.teams.tokens import new_seed, token_from, token_hash
 
 
 @dataclass(frozen=True)
@@ -21,24 +23,42 @@ class Credentials:
     token: str
 
 
-def add_team(service: Service, name: str) -> Credentials:
+def team_token(seed: str, name: str) -> str:
+    """Give the token that ``seed`` holds for a team."""
+    return token_from(seed, f"team {name_key(name)}")
+
+
+def drawn_from(tx: Transaction, seed: str, name: str) -> bool:
+    """Tell whether a team of this name has its token from ``seed``: a form sent twice."""
+    return token_hash(team_token(seed, name)) in tx.competition.teams_by_token_hash
+
+
+def add_team(service: Service, name: str, seed: str | None = None) -> Credentials:
+    name, seed = clean_name(name, "the team's name"), seed or new_seed()
     with service.writing() as tx:
-        _, credentials = insert_team(tx, name)
-        tx.record(Act.TEAM_ADDED, credentials.name)
-    return credentials
+        if not drawn_from(tx, seed, name):
+            insert_teams(tx, [free_name(tx, name)], seed)
+            tx.record(Act.TEAM_ADDED, name)
+    return Credentials(name, team_token(seed, name))
 
 
-def insert_team(tx: Transaction, name: str, *, approved: bool = True) -> tuple[int, Credentials]:
-    """Make a team inside a larger act, which the caller records. Gives its id too."""
-    credentials = Credentials(_free_name(tx, name), new_token())
-    team_id = _insert(tx, credentials.name, token_hash(credentials.token), approved=approved)
-    return team_id, credentials
+def insert_teams(
+    tx: Transaction, names: Sequence[str], seed: str, *, approved: bool = True
+) -> dict[str, int]:
+    """Make teams of free names inside a larger act, which the caller records. Gives their ids."""
+    rows = [_row(name, token_hash(team_token(seed, name)), approved=approved) for name in names]
+    if not rows:
+        return {}
+    made = tx.sql.execute(insert(teams).returning(teams.c.name, teams.c.id), rows)
+    return {row.name: row.id for row in made}
 
 
 def baseline_id(tx: Transaction, name: str) -> int:
     """Give the id of the baseline of this name, making it if need be."""
     found = tx.sql.scalar(select(teams.c.id).filter_by(baseline=True, name_key=name_key(name)))
-    return found or _insert(tx, name, None, approved=True)
+    making = insert(teams).values(_row(name, None, approved=True)).returning(teams.c.id)
+    team_id: int = found or tx.sql.execute(making).scalar_one()
+    return team_id
 
 
 def change_team(
@@ -56,7 +76,7 @@ def change_team(
     with service.writing() as tx:
         team = tx.competition.team_named(name)
         wanted = {
-            "name": None if new_name is None else _free_name(tx, new_name, own=team.id),
+            "name": None if new_name is None else free_name(tx, new_name, own=team.id),
             "approved": approved,
             "suspended": suspended,
             "extra_minutes": extra_minutes,
@@ -67,30 +87,55 @@ def change_team(
         if changes:
             key = name_key(str(changes.get("name", team.name)))
             tx.sql.execute(update(teams).filter_by(id=team.id).values(**changes, name_key=key))
-            detail = ", ".join(f"{key}: {value}" for key, value in changes.items())
-            tx.record(Act.TEAM_CHANGED, team.name, detail)
+            tx.record(
+                Act.TEAM_CHANGED, team.name, describe_changes(tx.competition.settings, changes)
+            )
+
+
+def remove_team(service: Service, name: str) -> None:
+    """Take back a team that was made by mistake, with its students."""
+    with service.writing() as tx:
+        team = tx.competition.team_named(name)
+        if tx.sql.scalar(select(runs.c.id).filter_by(team_id=team.id).limit(1)):
+            message = f"{team.name} has runs, whose record is kept; suspend the team instead"
+            raise RefusedError("conflict", message)
+        tx.sql.execute(delete(students).filter_by(team_id=team.id))
+        tx.sql.execute(delete(teams).filter_by(id=team.id))
+        tx.record(Act.TEAM_CHANGED, team.name, "removed")
+
+
+def rotate_tokens(service: Service, names: Sequence[str], seed: str) -> list[Credentials]:
+    """Give teams new tokens. The old ones stop working at once, and the teams keep their runs."""
+    with service.writing() as tx:
+        chosen = list(dict.fromkeys(tx.competition.team_named(name) for name in names))
+        for team in chosen:
+            if not drawn_from(tx, seed, team.name):
+                hashed = token_hash(team_token(seed, team.name))
+                tx.sql.execute(update(teams).filter_by(id=team.id).values(token_hash=hashed))
+                tx.record(Act.TEAM_TOKEN_ROTATED, team.name)
+    return [Credentials(team.name, team_token(seed, team.name)) for team in chosen]
 
 
 def rotate_token(service: Service, name: str) -> Credentials:
-    """Give a team a new token. The old one stops working at once, and the team keeps its runs."""
-    token = new_token()
-    with service.writing() as tx:
-        team = tx.competition.team_named(name)
-        tx.sql.execute(update(teams).filter_by(id=team.id).values(token_hash=token_hash(token)))
-        tx.record(Act.TEAM_TOKEN_ROTATED, team.name)
-    return Credentials(team.name, token)
+    return rotate_tokens(service, [name], new_seed())[0]
 
 
-def rotate_host_token(service: Service) -> str:
+def host_token(seed: str) -> str:
+    """Give the host's token that ``seed`` holds."""
+    return token_from(seed, "host", 20)
+
+
+def rotate_host_token(service: Service, seed: str | None = None) -> str:
     """Make a new token for the host's console. Any earlier one stops working at once."""
-    token = new_token(20)
+    token = host_token(seed or new_seed())
     with service.writing() as tx:
         tx.sql.execute(update(competition).values(host_token_hash=token_hash(token)))
         tx.record(Act.HOST_TOKEN_ROTATED)
     return token
 
 
-def _free_name(tx: Transaction, text: str, own: int | None = None) -> str:
+def free_name(tx: Transaction, text: str, own: int | None = None) -> str:
+    """Give ``text`` as a team's name, unless a team other than ``own`` has it."""
     name = clean_name(text, "the team's name")
     holder = tx.sql.scalar(select(teams.c.id).filter_by(baseline=False, name_key=name_key(name)))
     if holder not in (None, own):
@@ -98,10 +143,6 @@ def _free_name(tx: Transaction, text: str, own: int | None = None) -> str:
     return name
 
 
-def _insert(tx: Transaction, name: str, hashed: str | None, *, approved: bool) -> int:
-    row = {"name": name, "name_key": name_key(name), "token_hash": hashed, "approved": approved}
-    row |= {"baseline": hashed is None, "suspended": False}
-    team_id: int = tx.sql.execute(
-        insert(teams).values(extra_minutes=0).returning(teams.c.id), row
-    ).scalar_one()
-    return team_id
+def _row(name: str, hashed: str | None, *, approved: bool) -> dict[str, object]:
+    named = {"name": name, "name_key": name_key(name), "token_hash": hashed, "approved": approved}
+    return named | {"baseline": hashed is None, "suspended": False, "extra_minutes": 0}

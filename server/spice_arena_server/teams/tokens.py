@@ -1,6 +1,8 @@
 """Tokens: random, easy to type from paper, and stored only as hashes."""
 
 import hashlib
+import hmac
+import re
 import secrets
 
 from spice_arena.errors import RefusedError
@@ -12,10 +14,28 @@ _LETTERS = "abcdefghjkmnpqrstuvwxyz"
 _DIGITS = "23456789"
 
 
+def new_seed() -> str:
+    """Draw the secret from which the tokens of one act are made. It is never stored.
+
+    A form carries its seed, so sending the form twice shows the same tokens, and loses none.
+    """
+    return secrets.token_hex(16)
+
+
+def token_from(seed: str, holder: str, length: int = 16) -> str:
+    """Make a token. Sixteen characters hold 78 bits, too many to guess or to find from a hash."""
+    if not re.fullmatch("[0-9a-f]{32}", seed):
+        raise RefusedError("invalid", "this form is incomplete; load its page again")
+    number = int.from_bytes(hmac.digest(seed.encode(), holder.encode(), "sha256"))
+    token = ""
+    for alphabet in [_LETTERS] + [_LETTERS + _DIGITS] * (length - 1):
+        number, index = divmod(number, len(alphabet))
+        token += alphabet[index]
+    return token
+
+
 def new_token(length: int = 16) -> str:
-    """Draw a token. Sixteen characters hold 78 bits, too many to guess or to find from a hash."""
-    rest = (secrets.choice(_LETTERS + _DIGITS) for _ in range(length - 1))
-    return secrets.choice(_LETTERS) + "".join(rest)
+    return token_from(new_seed(), "", length)
 
 
 def token_hash(token: str) -> str:
