@@ -15,6 +15,8 @@ class Classes:
 
     def __init__(self, events: Events, limit: int) -> None:
         counts = np.bincount(events.symbols, minlength=events.size)
+        # A classifier needs two classes, even if every training sequence is empty.
+        counts[0] += np.count_nonzero(counts) == 1
         self.count = max(2, min(int(np.count_nonzero(counts)), limit or events.size))
         # The mark goes first however rare it is: it tells a learner where a sequence starts.
         order = np.lexsort((-counts, np.arange(events.size) != events.mark))

@@ -12,7 +12,7 @@ import numpy as np
 from spice_arena.blame import users_code
 from spice_arena.errors import ModelError
 from spice_arena.models import Fitted, fit_built_in, load_model, prepare
-from spice_arena.models.answers import _as_array, as_ranking
+from spice_arena.models.answers import as_array, as_ranking
 from spice_arena.models.ranker import predictor
 from spice_arena.players import BUILT_IN, with_seed
 from spice_arena.players.base import Player, Scores
@@ -121,7 +121,7 @@ def _probabilities(answer: Any, size: int) -> Scores:
             as_ranking(answer, size - 1)
             scores[list(answer)] = list(map(float, answer.values()))
     else:
-        scores = _as_array(answer).reshape(-1)
+        scores = as_array(answer).reshape(-1)
         if scores.dtype.kind != "f" or len(scores) != size:
             raise ModelError(
                 f"must be {size} floats, the end last, or a mapping from symbol to probability; "
