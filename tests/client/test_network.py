@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from spice_arena import Arena, RefusedError, SpiceError, UnreachableError
-from spice_arena.network import patience, websocket
+from spice_arena.network import channel, patience, websocket
 from spice_arena.network.address import Address
 from spice_arena_server.teams.accounts import rotate_token
 from tests.client.proxy import CUT, nth, status
@@ -120,6 +120,15 @@ def test_a_busy_or_restarting_server_is_waited_for(plays_right, server, new_prox
 
     plays_right(new_proxy(server, on_request=hook).url, transport="http")
     assert not any(busy.values())
+
+
+def test_a_connection_left_idle_by_a_slow_model_is_replaced(arena, server, new_proxy, monkeypatch):
+    now = [0]
+    monkeypatch.setattr(channel, "monotonic", lambda: now[-1])
+    proxy = new_proxy(server)
+    model = Watched(3, lambda: now.append(600))
+    assert Arena(proxy.url).play("p", model).finished
+    assert (proxy.count("/play"), proxy.count("/rankings"), len(model.asked)) == (2, 0, 6)
 
 
 def test_patience_ends_with_the_cause_and_how_to_resume(arena, server):

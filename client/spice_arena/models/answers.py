@@ -32,10 +32,11 @@ def as_ranking(answer: Any, alphabet_size: int) -> list[int]:
         return _from_mapping(answer, alphabet_size)
     if isinstance(answer, Iterator):
         answer = list(islice(answer, alphabet_size + 2))
-    return _from_array(_as_array(answer), answer, alphabet_size)
+    return _from_array(as_array(answer), answer, alphabet_size)
 
 
-def _as_array(answer: Any) -> NDArray[Any]:
+def as_array(answer: Any) -> NDArray[Any]:
+    """Turn a list, array or tensor into an array of the same kind of number."""
     if hasattr(answer, "iloc"):
         raise ModelError(
             "is a pandas object, whose index may or may not hold the symbols; "

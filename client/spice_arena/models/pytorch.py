@@ -58,6 +58,8 @@ class TorchModel:
         self.network.eval()
 
     def __call__(self, prefix: Sequence[int]) -> "Tensor":
+        if not hasattr(self, "_mark"):
+            raise ModelError("a TorchModel must be fitted once, to learn the alphabet size")
         import torch
 
         with torch.inference_mode():

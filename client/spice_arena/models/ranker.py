@@ -28,6 +28,8 @@ class Ranker:
         except Exception as error:
             blame_user(error)
             error.add_note(f"The model was asked about {_describe(prefix)}.")
+            if hasattr(self.model, "forward") and isinstance(error, AttributeError | TypeError):
+                error.add_note("A module that takes tensors needs spice_arena.TorchModel(module).")
             raise
         try:
             return as_ranking(answer, self.alphabet_size)

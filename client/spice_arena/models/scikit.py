@@ -39,6 +39,8 @@ class SklearnModel:
         self.classifier.fit(self._features(windows), text[places])
 
     def __call__(self, prefix: Sequence[int]) -> NDArray[np.float64]:
+        if not hasattr(self, "_mark"):
+            raise ModelError("a SklearnModel must be fitted once, to learn the alphabet size")
         window = ([self._mark] * self.window + list(prefix[-self.window :]))[-self.window :]
         features = self._features(np.array([window]))
         classifier = self.classifier

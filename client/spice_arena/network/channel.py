@@ -1,6 +1,7 @@
 """The exchange of one run: a ranking out, the next prefix back, whatever the network does."""
 
 from contextlib import suppress
+from time import monotonic
 from typing import Literal, Protocol, get_args
 
 from pydantic import ValidationError
@@ -16,6 +17,8 @@ Transport = Literal["auto", "websocket", "http"]
 
 # A proxy may let the handshake through and then cut the socket at the first frame.
 MAX_FRUITLESS_SOCKETS = 3
+# Routers forget an idle connection without a word, and finding that out takes a whole timeout.
+STALE_SECONDS = 45.0
 
 _parse_step = Step.__pydantic_validator__.validate_json
 
@@ -57,15 +60,20 @@ class Channel:
         self._wire: Wire | None = None
         self._answer = b""
         self._fruitless = 0
+        self._stale_at = 0.0
 
     def open(self) -> None:
-        """Connect ahead of the first ranking, if that works at once."""
+        """Connect ahead of the next ranking, if that works at once."""
+        self.close()
+        self._stale_at = monotonic() + STALE_SECONDS
         with suppress(OSError):
             self._wire = self._connect()
 
     def send(self, position: int, ranking: list[int]) -> None:
         # A list of integers prints as JSON, in a fraction of the time that a serialiser takes.
         self._answer = b'{"position":%d,"ranking":%a}' % (position, ranking)
+        if monotonic() > self._stale_at:
+            self.open()
         if self._wire:
             try:
                 self._wire.send(self._answer)
@@ -73,6 +81,8 @@ class Channel:
                 self.close()
 
     def receive(self) -> Step:
+        if monotonic() > self._stale_at:
+            self.close()
         patience = None
         while True:
             try:
@@ -81,6 +91,7 @@ class Channel:
                     self._wire.send(self._answer)
                 step = _step(self._wire.receive())
                 self._fruitless = 0
+                self._stale_at = monotonic() + STALE_SECONDS
                 return step
             except (OSError, RefusedError) as error:
                 if isinstance(error, OSError) and isinstance(self._wire, WebSocket):
