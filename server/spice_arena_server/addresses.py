@@ -13,7 +13,7 @@ def network_addresses() -> list[str]:
     """List the IPv4 addresses of the interfaces that are up, the likeliest to work first."""
     states = psutil.net_if_stats()
     found = [
-        (name.lower().startswith(("tun", "utun", "wg")), IPv4Address(address.address))
+        (name.lower().startswith(("tun", "utun", "wg", "bridge")), IPv4Address(address.address))
         for name, addresses in psutil.net_if_addrs().items()
         if name in states and states[name].isup and not name.lower().startswith(_VIRTUAL)
         for address in addresses

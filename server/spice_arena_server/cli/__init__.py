@@ -10,6 +10,7 @@ from spice_arena_server.cli import (
     demo,
     problem,
     recipe,
+    results,
     reveal,
     runs,
     serve,
@@ -37,6 +38,7 @@ app.add_typer(settings.app, name="settings")
 app.command()(runs.baseline)
 app.add_typer(runs.app, name="runs")
 app.command()(reveal.reveal)
+app.add_typer(results.app, name="results")
 app.command()(audit.audit)
 
 

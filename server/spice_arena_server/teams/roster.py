@@ -16,6 +16,7 @@ from spice_arena_server.teams.students import Register, Student
 _ROWS_ABOVE_HEADER = 30
 _FAULTS_SHOWN = 10
 _NO_VALUE = re.compile(r"[-–—?]*|n/a|nan|null|#[a-z/0]+[!?]?", re.I)
+_RULE = re.compile(r"[-=_`:*\s]{3,}")
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|ref!|name\?|value!|div/0!|num!|null!)", re.I)
 # What Excel makes of a long number: 2.02701E+11.
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
@@ -138,7 +139,8 @@ def _lines(header: Header, rows: list[Row], faults: list[str]) -> Iterator[Line]
         first = plain(row.cells[0])
         # Joined exports repeat their header, and Canvas puts a row of maximum marks under its own.
         repeated = first == headings[0] and [plain(cell) for cell in row.cells] == headings
-        if first == "pointspossible" or (repeated and header.row.number):
+        ruled = _RULE.fullmatch("".join(row.cells))
+        if ruled or first == "pointspossible" or (repeated and header.row.number):
             continue
         try:
             yield _line(header, row)
