@@ -7,14 +7,19 @@ from sqlalchemy import select
 
 from spice_arena.archive import TestSet
 from spice_arena.errors import RefusedError
-from spice_arena.formats import read_sequences
-from spice_arena.messages import ProblemInfo, Split
+from spice_arena.formats import read_sequences, write_sequences
+from spice_arena.messages import ProblemInfo, Split, Step
 from spice_arena.metric import Scorer
 from spice_arena.sequences import Sequences
 from spice_arena_server.competition.state import Problem, Stored
 from spice_arena_server.service import Transaction
 from spice_arena_server.storage import schema
 from spice_arena_server.storage.packing import unpack_test_set
+
+
+def step_json(step: Step) -> bytes:
+    """Write a step, or only that part of a run."""
+    return Step.__pydantic_serializer__.to_json(step)
 
 
 class ServedSet:
@@ -25,12 +30,22 @@ class ServedSet:
         self.size = len(backwards)
         self.prefixes = test_set.prefixes.take(backwards)
         self.targets = test_set.targets.take(backwards)
-        self._offsets = self.prefixes.offsets.tolist()
 
     def prefix(self, position: int) -> list[int]:
-        start, stop = self._offsets[position - 1], self._offsets[position]
-        symbols: list[int] = self.prefixes.symbols[start:stop].tolist()
-        return symbols
+        return self.prefixes[position - 1]
+
+    @cached_property
+    def steps(self) -> list[bytes]:
+        """The message that hands out each prefix, ready to send."""
+        return [
+            step_json(Step(position=position, prefix=prefix, finished=False, score=None))
+            for position, prefix in enumerate(self.prefixes, 1)
+        ]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Each prefix as the 2016 protocol writes it."""
+        return write_sequences(self.prefixes).decode().splitlines()[1:]
 
     @cached_property
     def scorer(self) -> Scorer:

@@ -8,11 +8,10 @@ import numpy as np
 from sqlalchemy import insert
 
 from spice_arena.errors import RefusedError
-from spice_arena.formats import prefix_line
-from spice_arena.messages import Step
-from spice_arena.ranking import as_five
+from spice_arena.messages import Run
+from spice_arena.ranking import BLANK, RANKS, as_five
 from spice_arena_server.competition.state import Problem
-from spice_arena_server.problems.catalogue import ServedSet, served_set
+from spice_arena_server.problems.catalogue import ServedSet, served_set, step_json
 from spice_arena_server.runs import rules
 from spice_arena_server.runs.finishing import finish
 from spice_arena_server.runs.moves import Move, run_of
@@ -41,15 +40,24 @@ class Ticket:
         """Check what ``move`` holds, and give the five ranks to store."""
         if move.echo is None:
             rules.check_ranking(move.ranking, move.position, self.problem)
-        elif move.echo != prefix_line(self.served.prefix(move.position)):
+            return move.ranking + [BLANK] * (RANKS - len(move.ranking))
+        if move.echo != self.served.lines[move.position - 1]:
             message = f"the prefix sent is not the one that was served as number {move.position}"
             raise RefusedError("invalid", f"{message}; send it back unchanged, length first")
         return as_five(move.ranking, self.problem.alphabet_size)
 
-    def after(self, position: int) -> Step:
-        """Give the reply to any ranking but the last."""
-        prefix = self.served.prefix(position + 1)
-        return Step(position=position + 1, prefix=prefix, finished=False, score=None)
+
+@dataclass(slots=True)
+class Reply:
+    """The position to answer next, or after the last ranking the ``finished`` run."""
+
+    served: ServedSet
+    position: int
+    finished: Run | None = None
+
+    def as_json(self) -> bytes:
+        """Give the reply as a ``Step``."""
+        return step_json(self.finished) if self.finished else self.served.steps[self.position - 1]
 
 
 @dataclass(frozen=True)
@@ -60,11 +68,8 @@ class _Verdict:
     new: list[int] | None
 
 
-def settle(service: Service, move: Move, now: datetime) -> tuple[Step, Ticket]:
-    """Give the reply to ``move`` once it is stored, or refuse it and store nothing.
-
-    The reply to a run's last ranking is the whole ``Run``.
-    """
+def settle(service: Service, move: Move, now: datetime) -> tuple[Reply, Ticket]:
+    """Give the reply to ``move`` once it is stored, or refuse it and store nothing."""
     if not move.starts_a_run:
         # Refusals and repeats end here, without making other players wait for the write lock.
         with service.reading(now) as tx:
@@ -124,5 +129,6 @@ def _record(tx: Transaction, run: RunRecord, ranks: list[int]) -> RunRecord:
     return run
 
 
-def _reply(tx: Transaction, run: RunRecord, ticket: Ticket, move: Move) -> Step:
-    return view(tx, run) if move.position == run.total else ticket.after(move.position)
+def _reply(tx: Transaction, run: RunRecord, ticket: Ticket, move: Move) -> Reply:
+    finished = view(tx, run) if move.position == run.total else None
+    return Reply(ticket.served, move.position + 1, finished)

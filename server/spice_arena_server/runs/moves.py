@@ -1,9 +1,9 @@
 """A move, which is one ranking sent by a team, and the finding of the run that it is for."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from spice_arena.errors import RefusedError
-from spice_arena.formats import prefix_line
 from spice_arena.messages import RunRequest
 from spice_arena_server.competition.state import Problem, Team
 from spice_arena_server.problems.catalogue import served_set
@@ -19,7 +19,8 @@ class Submission(NamedTuple):
     name: str
 
 
-class Move(NamedTuple):
+@dataclass(slots=True)
+class Move:
     token: str
     run: int | Submission
     position: int
@@ -51,15 +52,14 @@ def run_of(tx: Transaction, team: Team, move: Move) -> RunRecord:
     problem, name = tx.competition.problem(move.run.problem), run_name(move.run.name)
     if move.starts_a_run:
         for split in problem.test_sets:
-            if prefix_line(served_set(tx, problem, split).prefix(1)) == move.echo:
+            if served_set(tx, problem, split).lines[0] == move.echo:
                 request = RunRequest(problem=problem.id, split=split, name=name, resume=True)
                 return enter(tx, team, request)
         raise UnknownFirstPrefixError(problem)
 
     def fits(run: RunRecord) -> bool:
         released = 1 <= move.position <= min(run.position, run.total)
-        served = served_set(tx, problem, run.split)
-        return released and prefix_line(served.prefix(move.position)) == move.echo
+        return released and served_set(tx, problem, run.split).lines[move.position - 1] == move.echo
 
     # A script often keeps its name when it goes from the public set to the private one.
     named = runs_named(tx, team, problem.id, name)

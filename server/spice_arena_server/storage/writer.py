@@ -1,29 +1,37 @@
 """The writer of rankings: one guarded insert each, many to a commit, and no reply before it."""
 
 import asyncio
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Integer, LargeBinary, bindparam, exists, literal_column, select
+from sqlalchemy import (
+    Integer,
+    LargeBinary,
+    PoolProxiedConnection,
+    bindparam,
+    exists,
+    literal_column,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.sql.compiler import SQLCompiler
 
+from spice_arena.lingering import Lingering
 from spice_arena_server.storage.database import ADVISORY_LOCK, Database, StorageError
 from spice_arena_server.storage.schema import competition, rankings, runs
 
 if TYPE_CHECKING:
-    from sqlalchemy.engine.interfaces import DBAPIConnection
+    from sqlalchemy.engine.interfaces import DBAPICursor
 
 
-class Entry(NamedTuple):
-    """A ranking to store, and the revision of the competition under which it was judged."""
+# A ranking to store, and the revision of the competition under which it was judged.
+Entry = tuple[int, int, bytes, int]
+_FIELDS = ("run", "position", "symbols", "revision")
 
-    run: int
-    position: int
-    symbols: bytes
-    revision: int
+Written = Callable[[bool | Exception], None]
+Batch = list[tuple[Entry, Written]]
 
 
 class Writer:
@@ -39,24 +47,28 @@ class Writer:
         insert = _guarded_insert(database)
         self._insert = str(insert)
         self._arguments = (
-            itemgetter(*map(Entry._fields.index, insert.positiontup))
+            itemgetter(*map(_FIELDS.index, insert.positiontup))
             if insert.positiontup
-            else Entry._asdict
+            else lambda entry: dict(zip(_FIELDS, entry, strict=True))
         )
-        self._connection: DBAPIConnection | None = None
+        self._connection: PoolProxiedConnection | None = None
+        self._cursor: DBAPICursor | None = None
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="writer")
-        self._waiting: list[tuple[Entry, asyncio.Future[bool]]] = []
+        self._waiting: Batch = []
         self._busy = False
+        self._lingering = Lingering()
 
-    def append(self, entry: Entry) -> asyncio.Future[bool]:
-        """Store ``entry`` durably if it is next in an open run, and its revision is current."""
-        loop = asyncio.get_running_loop()
-        stored = loop.create_future()
-        self._waiting.append((entry, stored))
+    def append(self, entry: Entry, written: Written) -> None:
+        """Store ``entry`` if it is next in an open run, and its revision is current.
+
+        After the commit, ``written`` is told whether it was stored, or what went wrong.
+        """
+        self._waiting.append((entry, written))
         if not self._busy:
             self._busy = True
-            loop.call_soon(self._flush)
-        return stored
+            self._lingering.end()
+            # Whatever else this turn of the loop has read joins the same commit.
+            asyncio.get_running_loop().call_soon(self._flush)
 
     def close(self) -> None:
         self._thread.shutdown()
@@ -64,90 +76,76 @@ class Writer:
 
     def _flush(self) -> None:
         batch, self._waiting = self._waiting, []
-        # One order for all processes, so that two batches never wait for each other's rows.
-        batch.sort(key=itemgetter(0))
-        entries = [entry for entry, _ in batch]
-        if (stored := self._commit_at_once(entries)) is not None:
+        if (stored := self._commit_at_once(batch)) is not None:
             self._release(batch, stored)
             return
-        commit = asyncio.get_running_loop().run_in_executor(
-            self._thread, self._commit_patiently, entries
-        )
-        commit.add_done_callback(
-            lambda done: self._release(batch, done.exception() or done.result())
-        )
+        commit = asyncio.wrap_future(self._thread.submit(self._commit_patiently, batch))
+        commit.add_done_callback(lambda done: self._release(batch, done.result()))
 
-    def _release(
-        self, batch: list[tuple[Entry, asyncio.Future[bool]]], stored: list[bool] | BaseException
-    ) -> None:
-        for index, (_, future) in enumerate(batch):
-            if future.cancelled():
-                continue
-            if isinstance(stored, BaseException):
-                future.set_exception(stored)
-            else:
-                future.set_result(stored[index])
-        self._busy = bool(self._waiting)
-        if self._busy:
-            asyncio.get_running_loop().call_soon(self._flush)
+    def _release(self, batch: Batch, outcomes: Sequence[bool | Exception]) -> None:
+        try:
+            for (_, written), outcome in zip(batch, outcomes, strict=True):
+                written(outcome)
+        finally:
+            self._busy = bool(self._waiting)
+            self._lingering.begin()
+            asyncio.get_running_loop().call_soon(self._flush if self._busy else self._linger)
 
-    def _commit_at_once(self, entries: list[Entry]) -> list[bool] | None:
+    def _linger(self) -> None:
+        # A loop with a callback to run polls its sockets, and does not sleep on them.
+        if not self._busy and self._lingering.goes_on():
+            asyncio.get_running_loop().call_soon(self._linger)
+
+    def _commit_at_once(self, batch: Batch) -> list[bool] | None:
         database = self._database
-        if not (database.is_sqlite and self._connection and database.gate.acquire(blocking=False)):
+        if not (database.is_sqlite and self._cursor and database.gate.acquire(blocking=False)):
             return None
         try:
-            return self._commit(self._connection, entries)
+            return self._commit(self._cursor, batch)
         except Exception:  # The patient way meets the same fault, if it lasts, and reports it.
+            self._disconnect()
             return None
         finally:
             database.gate.release()
 
-    def _commit_patiently(self, entries: list[Entry]) -> list[bool]:
+    def _commit_patiently(self, batch: Batch) -> Sequence[bool | Exception]:
         try:
-            connection = self._connection or self._connect()
+            cursor = self._cursor or self._connect()
             if not self._database.is_sqlite:
-                return self._commit(connection, entries)
+                # One order for all processes, so that two batches never wait for each other.
+                batch.sort(key=itemgetter(0))
+                return self._commit(cursor, batch)
             with self._database.turn():
-                connection.cursor().execute(
-                    f"PRAGMA busy_timeout = {self._database.patience * 1000:.0f}"
-                )
-                stored = self._commit(connection, entries)
-                connection.cursor().execute("PRAGMA busy_timeout = 0")
+                cursor.execute(f"PRAGMA busy_timeout = {self._database.patience * 1000:.0f}")
+                stored = self._commit(cursor, batch)
+                cursor.execute("PRAGMA busy_timeout = 0")
                 return stored
-        except BaseException as error:
+        except Exception as error:
             self._disconnect()
-            if isinstance(error, self._driver_error):
-                raise StorageError(error) from error
-            raise
+            failed = StorageError(error) if isinstance(error, self._driver_error) else error
+            return [failed] * len(batch)
 
-    def _commit(self, connection: "DBAPIConnection", entries: list[Entry]) -> list[bool]:
-        cursor = connection.cursor()
-        try:
-            # On PostgreSQL, batches of rankings may overlap each other, but no other write.
-            cursor.execute("BEGIN IMMEDIATE" if self._database.is_sqlite else _SHARE_THE_LOCK)
-            stored = []
-            for entry in entries:
-                cursor.execute(self._insert, self._arguments(entry))
-                stored.append(cursor.rowcount == 1)
-            connection.commit()
-        except BaseException:
-            connection.rollback()
-            raise
+    def _commit(self, cursor: "DBAPICursor", batch: Batch) -> list[bool]:
+        # On PostgreSQL, batches of rankings may overlap each other, but no other write.
+        cursor.execute("BEGIN IMMEDIATE" if self._database.is_sqlite else _SHARE_THE_LOCK)
+        stored = []
+        for entry, _ in batch:
+            cursor.execute(self._insert, self._arguments(entry))
+            stored.append(cursor.rowcount == 1)
+        cursor.execute("COMMIT")
         return stored
 
-    def _connect(self) -> "DBAPIConnection":
-        pooled = self._database.engine.raw_connection()
-        self._connection = connection = pooled.dbapi_connection
-        pooled.detach()
-        if connection is None:
-            raise StorageError("the connection was closed")
-        return connection
+    def _connect(self) -> "DBAPICursor":
+        self._connection = self._database.engine.raw_connection()
+        self._connection.detach()
+        self._cursor = self._connection.cursor()
+        return self._cursor
 
     def _disconnect(self) -> None:
-        connection, self._connection = self._connection, None
+        """Drop the connection, and with it any transaction that a fault left open."""
+        connection, self._connection, self._cursor = self._connection, None, None
         if connection is not None:
-            with suppress(self._driver_error):
-                connection.close()
+            connection.close()
 
 
 _SHARE_THE_LOCK = f"SELECT pg_advisory_xact_lock_shared({ADVISORY_LOCK})"

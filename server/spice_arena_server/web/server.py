@@ -23,6 +23,7 @@ from spice_arena_server.service import Service
 from spice_arena_server.storage.database import Database
 from spice_arena_server.web.app import create_app
 from spice_arena_server.web.envelope import Envelope
+from spice_arena_server.web.lock_step import LockStepSocket
 from spice_arena_server.web.steps import MAX_MESSAGE_BYTES
 
 # How many seconds a request waits for the write lock before it is told to try again.
@@ -87,7 +88,7 @@ def configure(factory: Callable[[], ASGIApp], workers: int = 1) -> uvicorn.Confi
         workers=workers,
         # h11 refuses the long URLs of /submit.php.
         http="httptools",
-        ws="websockets-sansio",
+        ws=LockStepSocket,
         ws_max_size=MAX_MESSAGE_BYTES,
         ws_per_message_deflate=False,
         # Pings keep proxies from closing the socket. A client whose model is thinking answers none.

@@ -4,6 +4,7 @@ These are plain ASGI routes: FastAPI's handling of parameters would cost more th
 """
 
 import asyncio
+import logging
 from collections import Counter
 from contextlib import suppress
 
@@ -12,14 +13,17 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import Receive, Scope, Send
 
 from spice_arena.errors import RefusedError
-from spice_arena.messages import Answer, Step
+from spice_arena.messages import Answer
+from spice_arena_server.problems.catalogue import step_json
+from spice_arena_server.runs.judging import Reply
 from spice_arena_server.runs.moves import Move
 from spice_arena_server.runs.referee import Referee
 from spice_arena_server.runs.views import own_run
 from spice_arena_server.service import Service
 from spice_arena_server.teams.tokens import token_hash
 from spice_arena_server.web.context import bearer_token
-from spice_arena_server.web.errors import error_json, error_response, malformed
+from spice_arena_server.web.errors import as_refusal, error_json, error_response, malformed
+from spice_arena_server.web.lock_step import EXTENSION, LockStepSocket
 
 MAX_MESSAGE_BYTES = 4096
 MAX_SOCKETS_PER_TEAM = 256
@@ -27,7 +31,8 @@ MAX_SOCKETS_PER_TEAM = 256
 _REST_AFTER_REFUSAL = 0.005
 
 _read_answer = Answer.__pydantic_validator__.validate_json
-_write_step = Step.__pydantic_serializer__.to_json
+
+log = logging.getLogger(__name__)
 
 
 def routes(service: Service, referee: Referee) -> list[BaseRoute]:
@@ -56,8 +61,8 @@ class _OverHttp:
             more = message.get("more_body", False)
             if len(body) > MAX_MESSAGE_BYTES:
                 raise RefusedError("too_large", f"an answer is at most {MAX_MESSAGE_BYTES} bytes")
-        step = await self._referee.step(_move(bearer_token(scope), _run_id(scope), body))
-        await send_reply(send, _write_step(step), b"application/json")
+        reply = await self._referee.reply_to(_move(bearer_token(scope), _run_id(scope), body))
+        await send_reply(send, reply.as_json(), b"application/json")
 
 
 class _OverWebSocket:
@@ -93,21 +98,30 @@ class _OverWebSocket:
             await error_response(refusal)(scope, receive, send)
             return
         await send({"type": "websocket.accept"})
-        await send(
-            {"type": "websocket.send", "text": run.model_dump_json(include=set(Step.model_fields))}
-        )
-        while (message := await receive())["type"] == "websocket.receive":
+        socket: LockStepSocket = scope["extensions"][EXTENSION]["socket"]
+
+        def done(outcome: Reply | Exception) -> None:
+            if isinstance(outcome, Reply):
+                socket.reply(outcome.as_json())
+                return
+            refusal = as_refusal(outcome)
+            if refusal.code == "server_error":
+                log.error("a step of run %d failed", run_id, exc_info=outcome)
+            socket.reply(error_json(refusal).encode(), _REST_AFTER_REFUSAL)
+            if refusal.code in ("bad_token", "suspended"):
+                socket.hang_up()
+
+        def on_message(message: bytes) -> None:
             try:
-                frame = message.get("text") or message.get("bytes") or ""
-                step = await self._referee.step(_move(token, run_id, frame))
-            except RefusedError as refusal:
-                await send({"type": "websocket.send", "text": error_json(refusal)})
-                if refusal.code in ("bad_token", "suspended"):
-                    await send({"type": "websocket.close", "code": 1008})
-                    return
-                await asyncio.sleep(_REST_AFTER_REFUSAL)
-            else:
-                await send({"type": "websocket.send", "text": _write_step(step).decode()})
+                self._referee.step(_move(token, run_id, message), done)
+            except Exception as error:
+                done(error)
+
+        socket.on_message = on_message
+        socket.reply(step_json(run))
+        await receive()
+        if socket.on_message is None:
+            await send({"type": "websocket.close", "code": 1008})
 
 
 def _run_id(scope: Scope) -> int:
@@ -117,7 +131,7 @@ def _run_id(scope: Scope) -> int:
         raise RefusedError("invalid", "run_id: a run's id is a whole number") from None
 
 
-def _move(token: str, run_id: int, message: str | bytes) -> Move:
+def _move(token: str, run_id: int, message: bytes) -> Move:
     try:
         answer = _read_answer(message)
     except ValidationError as error:

@@ -7,8 +7,6 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from spice_arena.errors import RefusedError
-from spice_arena.formats import prefix_line
-from spice_arena.messages import Run
 from spice_arena.ranking import RANKS
 from spice_arena_server.runs.moves import Move, Submission, UnknownFirstPrefixError
 from spice_arena_server.runs.referee import Referee
@@ -49,13 +47,13 @@ class _Exchange:
         symbols = [_whole_number(word, "ranking") for word in ranking.split(None, RANKS)[:RANKS]]
         position = _whole_number(number, "prefix_number")
         move = Move(token, submission, position, symbols, echo=" ".join(prefix.split()))
-        step = await self._referee.step(move)
-        if step.prefix is not None:
-            return prefix_line(step.prefix)
-        if isinstance(step, Run) and step.split == "private":
+        reply = await self._referee.reply_to(move)
+        if reply.finished is None:
+            return reply.served.lines[reply.position - 1]
+        if reply.finished.split == "private":
             return f"{_LAST} It was a private test set: you cannot submit anymore to this problem"
         named = f"the submission named {submission.name} on problem {problem}"
-        return f"{_LAST} The score of {named} is {step.score:.14g}"
+        return f"{_LAST} The score of {named} is {reply.finished.score:.14g}"
 
 
 def _whole_number(word: str, parameter: str) -> int:
