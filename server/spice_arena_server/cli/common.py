@@ -39,16 +39,19 @@ given_first: tuple[Path | None, str | None] = (None, None)
 
 
 @contextmanager
-def opened(data: Path | None, url: str | None) -> Iterator["Service"]:
+def opened(data: Path | None, url: str | None, *, create: bool = True) -> Iterator["Service"]:
     """Open and migrate the database that the options, or else the environment, name."""
     from spice_arena_server.service import Service
     from spice_arena_server.storage.database import FILE_NAME, Database, StorageError, sqlite_url
     from spice_arena_server.storage.migrate import migrate
 
     data, url = _choose(data, url)
-    database = Database(url or sqlite_url((data or DEFAULT_DATA) / FILE_NAME))
+    file = (data or DEFAULT_DATA) / FILE_NAME
+    if not (create or url or file.exists()):
+        raise SpiceError(f"there is no competition in {file.parent}; name its folder with --data")
+    database = Database(url or sqlite_url(file))
     try:
-        if migrate(database):
+        if migrate(database, create=create):
             terminal.note(f"Created a new, empty competition in {database}")
         yield Service(database)
     except StorageError as error:

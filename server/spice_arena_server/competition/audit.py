@@ -23,6 +23,7 @@ class Act(StrEnum):
     BASELINE_PLAYED = "baseline played"
     RUN_VOIDED = "run voided"
     REVEALED = "revealed"
+    RESCORED = "rescored"
     RESTORED = "restored"
 
 

@@ -29,7 +29,7 @@ class StorageError(RefusedError):
 class Database:
     """One database. ``patience`` is how many seconds a write waits for its turn."""
 
-    def __init__(self, url: str | URL, patience: float = 30) -> None:
+    def __init__(self, url: str | URL, patience: float = 30, name: str | None = None) -> None:
         self.url = _parse(url)
         self.patience = patience
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
@@ -38,11 +38,12 @@ class Database:
         )
         # SQLite makes waiters poll, so a busy writer would starve them. Threads queue here first.
         self.gate = threading.Lock()
+        # A URL prints with its password hidden.
+        where = self.url.database if self.is_sqlite else self.url.set("postgresql", query={})
+        self._name = name or str(where)
 
     def __str__(self) -> str:
-        if self.is_sqlite:
-            return str(self.url.database)
-        return self.url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
+        return self._name
 
     @contextmanager
     def read(self) -> Iterator[Connection]:

@@ -15,12 +15,15 @@ if TYPE_CHECKING:
 SCHEMA = "0001"
 
 
-def migrate(database: Database) -> bool:
+def migrate(database: Database, *, create: bool = True) -> bool:
     """Apply the migrations that are missing. Says whether the database was empty."""
     try:
         with database.read() as connection:
-            if schema_of(connection) == SCHEMA:
-                return False
+            found = schema_of(connection)
+        if found == SCHEMA:
+            return False
+        if found is None and not create:
+            raise SpiceError(f"there is no competition in {database}")
         with database.write() as connection:
             found = schema_of(connection)
             _upgrade(connection, found, str(database))
