@@ -154,6 +154,8 @@ def test_the_server_may_sit_under_a_path(plays_right, service, cleanup, new_prox
     proxy = new_proxy(server)
     plays_right(f"{proxy.url}/spice/")
     assert (proxy.count("GET /spice/api/v1/runs/1/play"), proxy.count("/rankings")) == (1, 0)
+    with pytest.raises(UnreachableError, match="its path included"):
+        Arena(f"{proxy.url}/spice/board").problems()
 
 
 @pytest.mark.parametrize("tunnels", [True, False])

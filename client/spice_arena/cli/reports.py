@@ -62,12 +62,14 @@ def board(
     as_json: JsonFlag = False,
 ) -> None:
     """Show the leaderboard."""
+    from spice_arena.archive import natural_order
+
     found = spice_arena.Arena(server, token).leaderboard(split)
     if as_json:
         print_json(found)
         return
-    scored = (problem for standing in found.standings for problem in standing.scores)
-    shown = list(dict.fromkeys((*found.problems, *scored)))
+    scored = {problem for standing in found.standings for problem in standing.scores}
+    shown = [*found.problems, *sorted(scored.difference(found.problems), key=natural_order)]
     headings = [problem if problem in found.problems else f"({problem})" for problem in shown]
     rows = [
         (
@@ -80,8 +82,9 @@ def board(
         for line in found.standings
     ]
     print_table(("rank", "team", "total", "finished", *headings), rows)
-    practice = " Those in brackets are for practice." * (len(shown) > len(found.problems))
-    say(f"\nProblems in the total: {len(found.problems)}.{practice}")
+    say(f"\nProblems in the total: {len(found.problems)}.")
+    if len(shown) > len(found.problems):
+        say("A problem in brackets is for practice, and does not count.")
 
 
 def print_runs(runs: "Iterable[Run]", as_json: bool) -> None:

@@ -24,6 +24,7 @@ from spice_arena.network.patience import DEFAULT_SECONDS, Patience
 
 T = TypeVar("T")
 ROOT = "/api/v1"
+_ALWAYS_THERE = (f"{ROOT}/team", f"{ROOT}/problems")
 
 
 class Api:
@@ -96,6 +97,8 @@ class Api:
                     self._reached = True
                     if error.code == "bad_token" and not self.token:
                         raise self._no_token() from None
+                    if error.code == "not_found" and path in _ALWAYS_THERE:
+                        raise not_an_arena(self.address, "HTTP status 404") from None
                 elif not self._reached:
                     # A server that never answered is likelier mistyped than restarting.
                     raise UnreachableError(self.address.explain(error)) from error

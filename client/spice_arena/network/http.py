@@ -1,7 +1,6 @@
 """HTTP/1.1 with keep-alive. A general client spends longer on a step than the server does."""
 
 import gzip
-import socket
 import zlib
 from collections.abc import Callable
 
@@ -11,8 +10,8 @@ from pydantic import ValidationError
 from spice_arena.errors import RefusedError, UnreachableError
 from spice_arena.messages import ErrorReply
 from spice_arena.network.address import Address
+from spice_arena.network.stream import Stream
 
-REPLY_SECONDS = 60.0
 USER_AGENT = "spice-arena"
 # What a proxy says while the server behind it restarts, or when it wants fewer requests.
 _PASSING = {408, 429, 502, 503, 504}
@@ -53,7 +52,7 @@ class HttpConnection:
 
     def __init__(self, address: Address, token: str | None) -> None:
         self._address = address
-        self._socket: socket.socket | None = None
+        self._stream: Stream | None = None
         headers = {"Host": address.authority, "User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
         if token:
             headers["Authorization"] = f"Bearer {token}"
@@ -65,9 +64,8 @@ class HttpConnection:
 
     def send(self, path: str, body: bytes | None = None) -> None:
         """Send a GET, or a POST if there is a body."""
-        if self._socket is None:
-            self._socket = self._address.connect(tunnel=self._address.scheme == "https")
-            self._socket.settimeout(REPLY_SECONDS)
+        if self._stream is None:
+            self._stream = Stream(self._address.connect(tunnel=self._address.scheme == "https"))
         if body is None:
             request = f"GET {self._base}{path} HTTP/1.1\r\n{self._headers}\r\n".encode()
         else:
@@ -75,7 +73,7 @@ class HttpConnection:
                 f"POST {self._base}{path} HTTP/1.1\r\n{self._headers}"
                 f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
             ).encode() + body
-        self._socket.sendall(request)
+        self._stream.write(request)
 
     def receive(self, advance: Callable[[int], None] | None = None) -> bytes:
         """Wait for the body of the reply. ``advance`` is told of the bytes as they come."""
@@ -89,15 +87,15 @@ class HttpConnection:
         return body
 
     def close(self) -> None:
-        if self._socket:
-            self._socket.close()
-        self._socket = None
+        if self._stream:
+            self._stream.close()
+        self._stream = None
 
     def _read(self, advance: Callable[[int], None] | None) -> Reply:
         reply = Reply()
         parser = HttpResponseParser(reply)
         while not reply.complete:
-            data = self._socket.recv(65536) if self._socket else b""
+            data = self._stream.read() if self._stream else b""
             if not data:
                 self.close()
                 if reply.ends_with_connection:
