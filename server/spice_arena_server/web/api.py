@@ -1,6 +1,8 @@
 """The JSON API for teams. The step itself is in ``steps``."""
 
-from fastapi import APIRouter, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
 
 from spice_arena.messages import ProblemDetail, ProblemInfo, Run, RunRequest, Split, TeamInfo
 from spice_arena_server.problems.catalogue import describe, shown_labels
@@ -8,6 +10,7 @@ from spice_arena_server.runs.starting import start_run
 from spice_arena_server.runs.views import own_run, runs_of
 from spice_arena_server.standings.boards import board_for
 from spice_arena_server.standings.leaderboard import FullLeaderboard, leaderboard_json
+from spice_arena_server.standings.progress import PrefixResult, prefix_results
 from spice_arena_server.teams.tokens import authenticate, viewer_of
 from spice_arena_server.web.context import TheService, Token
 
@@ -55,6 +58,19 @@ def list_runs(service: TheService, token: Token, problem: str | None = None) -> 
 def one_run(service: TheService, token: Token, run_id: int) -> Run:
     """One of the team's runs, with the prefix that it is waiting for."""
     return own_run(service, token, run_id)
+
+
+@router.get("/runs/{run_id}/prefixes")
+def run_results(
+    service: TheService,
+    token: Token,
+    run_id: int,
+    first: Annotated[int, Query(ge=1, description="The first position wanted.")] = 1,
+    count: Annotated[int, Query(ge=1, le=5000)] = 5000,
+) -> list[PrefixResult]:
+    """How one of the team's finished runs did on each prefix. Opens with the reveal."""
+    with service.reading() as tx:
+        return prefix_results(tx, authenticate(tx.competition, token), run_id, first, count)
 
 
 @router.get("/leaderboard", response_model=FullLeaderboard)

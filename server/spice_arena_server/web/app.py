@@ -16,12 +16,13 @@ from spice_arena_server.service import Service
 from spice_arena_server.web import api, downloads, health, steps, submit_php
 from spice_arena_server.web.errors import error_response
 from spice_arena_server.web.openapi import REFUSALS, describe_api
-from spice_arena_server.web.pages import assets, signing_in
+from spice_arena_server.web.pages import site
+from spice_arena_server.web.pages.live import Hub
 from spice_arena_server.web.pages.refusals import refusal_page, wants_a_page
 
 MAX_BODY_BYTES = 64 * 1024
 
-_PAGES = (assets.router, signing_in.router)
+_PAGES = (*site.ROUTERS,)
 
 
 def create_app(service: Service) -> FastAPI:
@@ -51,6 +52,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.health = health.Health(service)
     # Set when the process is told to stop. Endless responses watch it, so that it can.
     app.state.stopping = asyncio.Event()
+    app.state.hub = Hub(service, app.state.stopping)
     app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
     for kind in (SpiceError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _refuse)

@@ -1,7 +1,6 @@
 """The address that pages tell people to use."""
 
 import re
-import socket
 from dataclasses import dataclass
 from ipaddress import ip_address
 
@@ -11,7 +10,6 @@ from spice_arena_server.competition.settings import Settings
 
 # Addresses go into lines that people paste into a shell, and anyone can send a Host header.
 _PLAIN_HOST = re.compile(r"(?P<name>[A-Za-z0-9][\w.-]*|\[[0-9A-Fa-f:]+\])(:\d{1,5})?", re.ASCII)
-_VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "wg")
 
 
 @dataclass(frozen=True)
@@ -52,19 +50,12 @@ def _outside_ip(request: Request, port: int) -> str | None:
     """Find where other machines reach this server, if it listens for them."""
     import psutil
 
+    from spice_arena_server.addresses import network_addresses
+
     state = request.app.state
     if not hasattr(state, "listens_everywhere"):
         state.listens_everywhere = any(
             found.status == psutil.CONN_LISTEN and found.laddr in (("0.0.0.0", port), ("::", port))
             for found in psutil.Process().net_connections("tcp")
         )
-    if not state.listens_everywhere:
-        return None
-    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
-    candidates = [
-        (name.lower().startswith(_VIRTUAL), ip_address(found.address).is_link_local, found.address)
-        for name, addresses in psutil.net_if_addrs().items()
-        for found in addresses
-        if name in up and found.family == socket.AF_INET and not _is_local(found.address)
-    ]
-    return str(min(candidates, key=lambda candidate: candidate[:2])[2]) if candidates else None
+    return next(iter(network_addresses()), None) if state.listens_everywhere else None

@@ -1,0 +1,1 @@
+"""What the server hands to participants: its own client, and a script that needs none."""
