@@ -7,6 +7,7 @@ from spice_arena_server.cli import (
     access,
     audit,
     common,
+    data,
     demo,
     problem,
     recipe,
@@ -40,6 +41,9 @@ app.add_typer(runs.app, name="runs")
 app.command()(reveal.reveal)
 app.add_typer(results.app, name="results")
 app.command()(audit.audit)
+app.command()(data.backup)
+app.command()(data.restore)
+app.command()(data.rescore)
 
 
 def main() -> None:

@@ -48,6 +48,10 @@ class Contender:
     score: float
     baseline: bool
 
+    @property
+    def label(self) -> str:
+        return f"{self.team} (baseline)" if self.baseline else f"{self.team}: {self.name}"
+
 
 @dataclass(frozen=True)
 class LengthGroup:
