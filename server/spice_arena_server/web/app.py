@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from spice_arena.errors import SpiceError
 from spice_arena_server.runs.referee import Referee
 from spice_arena_server.service import Service
-from spice_arena_server.web import api, downloads, health, steps, submit_php
+from spice_arena_server.web import api, console, downloads, health, steps, submit_php
 from spice_arena_server.web.errors import error_response
 from spice_arena_server.web.openapi import REFUSALS, describe_api
 from spice_arena_server.web.pages import site
@@ -22,7 +22,7 @@ from spice_arena_server.web.pages.refusals import refusal_page, wants_a_page
 
 MAX_BODY_BYTES = 64 * 1024
 
-_PAGES = (*site.ROUTERS,)
+_PAGES = (*site.ROUTERS, console.router)
 
 
 def create_app(service: Service) -> FastAPI:
