@@ -6,6 +6,7 @@ Uses the largest training set of 2016 (problem 5) if SPICE_ARCHIVE names the dat
 made-up one of that size. Fits are set beside a count of trigrams in plain Python.
 """
 
+import argparse
 import subprocess
 import sys
 import time
@@ -71,10 +72,13 @@ def heavy_imports() -> str:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("players", nargs="*", default=["random", *COUNTING, *BRIEFLY_TRAINED])
+    names = parser.parse_args().players
     train, prefixes = largest_problem()
     plain = seconds(partial(count_plainly, train))
     rows = [["plain Python trigrams", f"{plain:.2f}", "1.00", "", ""]]
-    for name in sys.argv[1:] or ("random", *COUNTING, *BRIEFLY_TRAINED):
+    for name in names:
         try:
             player = load_model(name, BRIEFLY_TRAINED.get(name))
         except ModelError as error:

@@ -1,6 +1,7 @@
 """Measure every model on every problem with every seed, but nothing twice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Sized
+from contextlib import contextmanager
 
 from spice_arena.bench import saved
 from spice_arena.bench.measure import Measurement
@@ -35,6 +36,7 @@ def run_all(
     failures: dict[str, str] = {}
 
     with (
+        _telling_how_to_resume(done),
         Workers(threads_each=max(1, cores() // at_once)) as workers,
         progress("Training and scoring", len(jobs), len(done)) as advance,
     ):
@@ -54,13 +56,19 @@ def run_all(
             advance()
             seed = "" if job.seed is None else f", seed {job.seed}"
             note(f"[{len(done)}/{len(jobs)}] {name}{seed}: {outcome.per_prefix.mean():.4f}")
-
-    if failures:
-        error = ModelError("\n".join(failures.values()))
-        if done:
-            error.add_note(f"{len(done)} results are saved: add --resume to carry on from them.")
-        raise error
+        if failures:
+            raise ModelError("\n".join(failures.values()))
     return {job: done[job] for job in jobs}
+
+
+@contextmanager
+def _telling_how_to_resume(done: Sized) -> Iterator[None]:
+    try:
+        yield
+    except (ModelError, KeyboardInterrupt):
+        if len(done):
+            note(f"Results saved so far: {len(done)}. Add --resume to carry on from them.")
+        raise
 
 
 def _is_combination(job: Job) -> bool:

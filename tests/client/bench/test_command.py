@@ -106,6 +106,7 @@ def test_a_failing_model_shows_its_traceback_once_and_the_others_are_saved(spice
     assert (failed.code, failed.out) == (1, "")
     assert failed.err.count("return [1 // 0]") == 1
     assert "workers.py" not in failed.err
+    assert "saved so far: 2. Add --resume" in failed.err
     assert "2 of 2 results were saved" in spice("bench", "data", "-m", "trigram").err
 
 
