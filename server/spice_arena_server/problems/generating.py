@@ -25,6 +25,8 @@ from spice_arena_server.problems.sources.reading import Workshop, read_source
 
 USUAL_TRAIN = 20_000
 USUAL_TEST = 2_000
+# Probabilities in the targets of one test set: about 100 MB as a file.
+USUAL_TARGET_ENTRIES = 4_000_000
 # ALERGIA learns from a random part of its source: from all of it, anyone who has the source could
 # learn the very same automaton, and so compute the targets.
 LEARNING_SHARE = 0.8
@@ -47,6 +49,8 @@ def generate(options: ProblemOptions, workshop: Workshop) -> Draft:
         raise too_many_symbols()
     rng = np.random.default_rng(options.seed)
     model, notes = _model(options, workshop, rng)
+    if not options.test and (test_size := _affordable_test(model, rng)) < USUAL_TEST:
+        notes.append(f"each target lists so many symbols that a test set has {test_size} prefixes")
     train = model.sample(rng, train_size, workshop.progress)
     cuts = cut_test_sets(model.sample(rng, test_size), model.sample(rng, test_size), rng)
     test_sets = {
@@ -73,6 +77,14 @@ def generate(options: ProblemOptions, workshop: Workshop) -> Draft:
         origin=options.origin(),
         notes=notes,
     )
+
+
+def _affordable_test(model: Model, rng: np.random.Generator) -> int:
+    """Choose the size of a test set from the width of a few targets."""
+    if USUAL_TEST * model.alphabet_size <= USUAL_TARGET_ENTRIES:
+        return USUAL_TEST
+    probe = model.targets(model.sample(rng, 100).cut(rng)[0])
+    return min(USUAL_TEST, USUAL_TARGET_ENTRIES * len(probe) // len(probe.symbols))
 
 
 def _model(

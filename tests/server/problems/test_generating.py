@@ -58,6 +58,13 @@ def test_an_alphabet_of_7000_is_really_used_and_targets_stay_whole(kind, make):
     np.testing.assert_allclose(np.bincount(targets.rows, targets.probabilities), 1)
 
 
+def test_very_wide_targets_make_the_usual_test_set_smaller_and_say_so(make):
+    wide = {"alphabet": 7000, "states": 1, "symbol_sparsity": 1, "length": 3}
+    draft = make("pautomac", **wide, test=None)
+    assert len(draft.test_sets["public"].prefixes) == 4_000_000 // 7001
+    assert "a test set has 571 prefixes" in draft.notes[0]
+
+
 def test_alergia_can_make_sequences_shorter_than_any_in_its_source(make, tmp_path):
     (tmp_path / "long.txt").write_text("abcdefgh\n" * 100)
     draft = make("alergia", source="long.txt", length=3, train=4000, seed=0)
