@@ -10,9 +10,8 @@ from spice_arena.errors import FormatError
 from spice_arena.sequences import offsets_of
 from spice_arena.text import decode
 
-_FIRST_RECORD = re.compile(
-    r"""^[ \t"]*(?:[-+]?\.?\d[-+.,;\deE]*|nan|-?inf)(?![^\s,;"])""", re.M | re.I
-)
+_STARTS_WITH_NUMBER = re.compile(r"^ *(?:[-+]?\.?\d[-+.,\de]*|nan|-?inf)(?![^\s,]).*", re.M | re.I)
+_WORD = re.compile(r"\b(?!(?:nan|inf)\b)[^\W\d_]{2,}", re.I)
 _SPACES = str.maketrans('\t;"\xa0\x1a−', "     -")
 
 
@@ -40,11 +39,12 @@ class NumberLines:
 def read_number_lines(data: bytes, name: str, kind: type[int] | type[float]) -> NumberLines:
     """Read numbers split by spaces, tabs, commas or semicolons, past a title and empty lines."""
     text = decode(data, name).replace("\r\n", "\n").replace("\r", "\n")
-    first = _FIRST_RECORD.search(text)
+    text = text.translate(_SPACES)
+    first = next((line for line in _STARTS_WITH_NUMBER.finditer(text) if _is_record(line[0])), None)
     if first is None:
         raise FormatError(f"{name} holds no line of numbers")
     title_lines = text.count("\n", 0, first.start())
-    text = text[first.start() :].translate(_SPACES)
+    text = text[first.start() :]
     if "," in text:
         decimal_commas = kind is float and "." not in text and re.search(r"\d +[-\d]", text)
         text = text.replace(",", "." if decimal_commas else " ")
@@ -59,6 +59,11 @@ def read_number_lines(data: bytes, name: str, kind: type[int] | type[float]) -> 
         raise _first_bad_word(text, name, kind, title_lines)
     used = np.flatnonzero(words)
     return NumberLines(name, values, offsets_of(words[used]), used + title_lines + 1)
+
+
+def _is_record(line: str) -> bool:
+    """Tell a record, even one with a slip in it, from a title such as "2016 training data"."""
+    return 3 * len(_WORD.findall(line)) < len(line.replace(",", " ").split())
 
 
 def _numbers(
