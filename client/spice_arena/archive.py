@@ -1,12 +1,14 @@
 """The organisers' layout of problems, in a folder, zip or tar. Nothing is unpacked to disk."""
 
+import lzma
 import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, ValidationError
@@ -18,6 +20,7 @@ from spice_arena.sequences import Sequences, Targets
 from spice_arena.text import decode, read_bytes
 
 MAX_UNPACKED_BYTES = 2**30
+MAX_MEMBERS = 20_000
 
 _NAME = re.compile(
     r"(?P<id>[^.].*)\.spice\.(?P<role>train|about\.json|(?:prefix|target)\.(?:public|private))"
@@ -120,6 +123,7 @@ def open_archive(path: Path) -> list[ArchivedProblem]:
         OSError,
         EOFError,
         RuntimeError,
+        lzma.LZMAError,
         tarfile.TarError,
         zipfile.BadZipFile,
         zlib.error,
@@ -146,11 +150,7 @@ def _members(path: Path) -> Iterator[Member]:
                 name = file.relative_to(path).as_posix()
                 yield Member(name, file.stat().st_size, partial(read_bytes, file))
         return
-    unpacked = 0
     for member in _packed_members(path):
-        unpacked += member.size
-        if unpacked > MAX_UNPACKED_BYTES:
-            raise FormatError(f"{path.name} unpacks to over 1 GiB; import its problems in parts")
         if _match(member.name):
             yield Member(member.name, member.size, partial(bytes, member.read()))
 
@@ -159,12 +159,31 @@ def _packed_members(path: Path) -> Iterator[Member]:
     """Walk a zip or tar. A member can be read only until the next one is asked for."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as zipped:
+            _check_size(path, (entry.file_size for entry in zipped.infolist()))
             for entry in zipped.infolist():
-                yield Member(entry.filename, entry.file_size, partial(zipped.read, entry))
+                yield Member(entry.filename, entry.file_size, partial(_unzip, zipped, entry))
     elif tarfile.is_tarfile(path):
         with tarfile.open(path) as tarred:
+            _check_size(path, (info.size for info in tarred))
             for info in tarred:
                 if info.isfile() and (stream := tarred.extractfile(info)):
                     yield Member(info.name, info.size, stream.read)
     else:
         raise FormatError(f"{path.name} is not a folder, zip or tar; name the folder that holds it")
+
+
+def _check_size(path: Path, sizes: Iterable[int]) -> None:
+    """Go by the sizes that the archive states, before any member is held in memory."""
+    for count, unpacked in enumerate(accumulate(sizes), 1):
+        if unpacked > MAX_UNPACKED_BYTES:
+            raise FormatError(f"{path.name} unpacks to over 1 GiB; import its problems in parts")
+        if count > MAX_MEMBERS:
+            raise FormatError(f"{path.name} has over {MAX_MEMBERS:,} files; pack only the problems")
+
+
+def _unzip(zipped: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """Unpack no more than the stated size, which ``zipfile`` can do for these two methods only."""
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise FormatError(f"{entry.filename} is not packed with Deflate; unpack the zip first")
+    with zipped.open(entry) as stream:
+        return stream.read(entry.file_size)
