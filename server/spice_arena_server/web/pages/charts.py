@@ -96,4 +96,4 @@ def bar_chart(
 
 
 def _scale(start: float, end: float) -> Callable[[float], float]:
-    return lambda value: round(100 * (value - start) / (end - start or 1), 2)
+    return lambda value: round(100 * abs(value - start) / (abs(end - start) or 1), 2)

@@ -21,7 +21,7 @@ from spice_arena_server.web.pages.timeline import phase, timeline
 from spice_arena_server.web.pages.urls import Urls
 
 View = Literal["board", "projector"]
-MOST_UNDER_WAY = 6
+MOST_UNDER_WAY = 8
 
 
 @dataclass(frozen=True)

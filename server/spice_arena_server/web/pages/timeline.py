@@ -42,12 +42,14 @@ def timeline(board: Board, zone: ZoneInfo) -> Markup:
 def _chart(
     leaders: tuple[Tally, ...], baseline: Tally | None, zone: ZoneInfo, title: str
 ) -> Markup:
-    series = [
-        Series(tally.team.name, [(time.timestamp(), total) for time, total in tally.history])
-        for tally in leaders
-    ]
     first = min(tally.history[0][0] for tally in leaders).astimezone(zone)
-    ticks = _time_ticks(first, max(tally.reached_at for tally in leaders))
+    last = max(tally.reached_at for tally in leaders)
+    end = last + max((last - first) / 20, timedelta(minutes=1))
+    ticks = _time_ticks(first, end)
+    series = [
+        Series(t.team.name, [(at.timestamp(), y) for at, y in (*t.history, (end, t.total))])
+        for t in leaders
+    ]
     if baseline:
         label = f"{baseline.team.name} (baseline)"
         series.append(Series(label, [(ticks[0][0], baseline.total)], dashed=True))
@@ -60,7 +62,7 @@ def _time_ticks(first: datetime, last: datetime) -> list[tuple[float, str]]:
     step, midnight = timedelta(minutes=minutes), first.replace(hour=0, minute=0, second=0)
     midnight = midnight.replace(microsecond=0)
     times = [midnight + (first - midnight) // step * step]
-    while times[-1] <= last:
+    while times[-1] + step <= last:
         times.append(times[-1] + step)
     pattern = "%d %b" if minutes >= _DAY else "%a %Hh" if minutes > 240 else "%H:%M"
     return [(time.timestamp(), time.strftime(pattern)) for time in times]
