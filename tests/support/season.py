@@ -62,24 +62,33 @@ def finish_run(service, team, problem_id, split="public", *, baseline=False, **o
         return finish_in(tx, team_id, problem_id, split, **options)
 
 
-def finish_in(tx, team_id, problem_id, split, skill=0.5, seed=0, name=None, at=None, table=None):
+def finish_in(
+    tx, team_id, problem_id, split, skill=0.5, seed=0, name=None, at=None, table=None, full=False
+):
     """Finish a run with ``table``, or with the likeliest symbol first on a share of the prefixes.
 
-    That share is ``skill``. On the other prefixes the ranking is one that earns little.
+    That share is ``skill``. On the other prefixes the ranking is one that earns little. A ``full``
+    ranking goes on with four other symbols at random, which compress worse than a model's do.
     """
     tx = replace(tx, now=at or tx.now)
     if table is None:
         problem = tx.competition.problems[problem_id]
         likeliest = _likeliest(served_set(tx, problem, split))
-        wrong = np.random.default_rng(seed).random(len(likeliest)) >= skill
+        rng = np.random.default_rng(seed)
+        wrong = rng.random(len(likeliest)) >= skill
         table = np.full((len(likeliest), 5), BLANK, np.int32)
         table[:, 0] = (likeliest + wrong) % problem.alphabet_size
         table[~wrong, 0] = likeliest[~wrong]
+        if full:
+            steps = 1 + rng.integers((problem.alphabet_size - 2) // 4, size=(len(likeliest), 4))
+            table[:, 1:] = (likeliest[:, None] + 1 + steps.cumsum(axis=1)) % problem.alphabet_size
     run = insert_run(tx, team_id, problem_id, split, name or f"run-{secrets.token_hex(4)}")
     return finish(tx, run, np.asarray(table, np.int32))
 
 
-def fill_season(service, teams=82, runs=3698, *, private=False, span=timedelta(days=90), seed=0):
+def fill_season(
+    service, teams=82, runs=3698, *, private=False, span=timedelta(days=90), seed=0, full=False
+):
     """Spread finished public runs over teams, the released problems and the past ``span``.
 
     ``teams`` is a count or a list of names; every team gets a run before any gets two. With
@@ -96,7 +105,8 @@ def fill_season(service, teams=82, runs=3698, *, private=False, span=timedelta(d
             team, which, part = n % len(ids), rng.integers(len(problems)), n / runs
             skill = talents[team] * ease[which] * rng.uniform(0.7 + 0.2 * part, 1)
             at = tx.now - span * (1 - part)
-            finish_in(tx, ids[team], problems[which].id, "public", skill, n, f"model-{n}", at)
+            problem_id, name = problems[which].id, f"model-{n}"
+            finish_in(tx, ids[team], problem_id, "public", skill, n, name, at, full=full)
         for team_id, talent in zip(ids, talents, strict=True):
             for problem, easy in zip(problems, ease, strict=True):
                 if private and "private" in problem.test_sets:
