@@ -181,3 +181,18 @@ audit = Table(
     Column("subject", Text, nullable=False),
     Column("detail", Text, nullable=False),
 )
+
+# Slow work that the console started. It is here so that any server process can show or stop it.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("title", Text, nullable=False),
+    Column("task", Text, nullable=False),
+    Column("arguments", JSON, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("progress", JSON, nullable=False),
+    Column("report", JSON, nullable=False),
+    # When the process that runs the job last showed that it is alive.
+    Column("seen_at", UtcTime, nullable=False),
+)
