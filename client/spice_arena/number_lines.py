@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,10 @@ from spice_arena.errors import FormatError
 from spice_arena.sequences import offsets_of
 from spice_arena.text import decode
 
-_STARTS_WITH_NUMBER = re.compile(r"^ *(?:[-+]?\.?\d[-+.,\de]*|nan|-?inf)(?![^\s,]).*", re.M | re.I)
-_WORD = re.compile(r"\b(?!(?:nan|inf)\b)[^\W\d_]{2,}", re.I)
+_MAX_TITLE_LINES = 100
+_NUMBER = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf)", re.I)
+# Where something else sets numbers apart, a comma between digits is a decimal mark.
+_DECIMAL_COMMA = re.compile(r"\d,\d{1,30} +[-\d]|\d +-?\d+,\d")
 _SPACES = str.maketrans('\t;"\xa0\x1a−', "     -")
 
 
@@ -40,14 +43,14 @@ def read_number_lines(data: bytes, name: str, kind: type[int] | type[float]) -> 
     """Read numbers split by spaces, tabs, commas or semicolons, past a title and empty lines."""
     text = decode(data, name).replace("\r\n", "\n").replace("\r", "\n")
     text = text.translate(_SPACES)
-    first = next((line for line in _STARTS_WITH_NUMBER.finditer(text) if _is_record(line[0])), None)
+    head = islice(re.finditer(r"\S.*", text), _MAX_TITLE_LINES)
+    first = next((line for line in head if _is_record(line[0])), None)
     if first is None:
         raise FormatError(f"{name} holds no line of numbers")
     title_lines = text.count("\n", 0, first.start())
     text = text[first.start() :]
     if "," in text:
-        decimal_commas = kind is float and "." not in text and re.search(r"\d +[-\d]", text)
-        text = text.replace(",", "." if decimal_commas else " ")
+        text = text.replace(",", "." if _DECIMAL_COMMA.search(text) else " ")
 
     characters = np.frombuffer(f" {text}\n".encode(), dtype=np.uint8)
     filled = characters > ord(" ")
@@ -63,7 +66,9 @@ def read_number_lines(data: bytes, name: str, kind: type[int] | type[float]) -> 
 
 def _is_record(line: str) -> bool:
     """Tell a record, even one with a slip in it, from a title such as "2016 training data"."""
-    return 3 * len(_WORD.findall(line)) < len(line.replace(",", " ").split())
+    words = line[:1000].replace(",", " ").split()
+    numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
+    return 2 * numbers > len(words) and words[0] != "#"
 
 
 def _numbers(
@@ -72,10 +77,16 @@ def _numbers(
     # NumPy reads a sign with no digits as part of the next number, or as 0.
     if ("-" in text or "+" in text) and re.search(r"[-+](?!\S)", text):
         return None
+    # `numpy.savetxt` and pandas write whole numbers as 3.000e+00 and 3.0.
+    written = float if any(mark in text for mark in ".eE") else kind
     try:
-        values: NDArray[np.int64] | NDArray[np.float64] = np.fromstring(text, dtype=kind, sep=" ")
+        values: NDArray[np.int64] | NDArray[np.float64] = np.fromstring(text, written, sep=" ")
     except ValueError:
         return None
+    if written is not kind:
+        if not ((values == np.floor(values)) & (np.abs(values) < 2**53)).all():
+            return None
+        values = values.astype(np.int64)
     return values if len(values) == words else None
 
 

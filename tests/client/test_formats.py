@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -33,6 +35,7 @@ SAVED = {
     "blank lines": lambda text: f"\n{text}".replace("\n", "\n\n").encode(),
     "title": lambda text: f"Problème 3, révisé\n\n{text}".encode("cp1252"),
     "title that starts with a year": lambda text: f"2016 training data\n{text}".encode(),
+    "comments and a date": lambda text: f"# 3 12\n2016-07-31\n{text}".encode(),
 }
 
 
@@ -87,9 +90,24 @@ def test_a_faulty_target_file_is_refused_with_its_line(second, message):
         read_targets(f"1 0 1\n{second}\n".encode(), "f", 2, alphabet_size=4)
 
 
-def test_a_faulty_first_record_is_not_taken_for_a_title():
-    with pytest.raises(FormatError, match="line 1: 'x' is not a whole number"):
-        read_rankings(b"3 x 1\n3 0 1\n", "f")
+@pytest.mark.parametrize(("first", "slip"), [("3 x 1", "x"), ("n/a 0 1", "n/a")])
+def test_a_faulty_first_record_is_not_taken_for_a_title(first, slip):
+    with pytest.raises(FormatError, match=f"line 1: '{slip}' is not a whole number"):
+        read_rankings(f"{first}\n3 0 1\n".encode(), "f")
+
+
+@pytest.mark.parametrize(
+    ("form", "separator", "mark"), [("%.18e", " ", "."), ("%.1f", ",", "."), ("%.1f", ";", ",")]
+)
+def test_whole_numbers_may_be_written_as_decimals(form, separator, mark):
+    rankings, saved = [[3, 10, 0, -1, 2], [-1, 0, 1, 2, 6721]], io.StringIO()
+    np.savetxt(saved, rankings, form, separator)
+    assert read_rankings(saved.getvalue().replace(".", mark).encode(), "f").tolist() == rankings
+
+
+def test_decimal_commas_among_decimal_points_do_not_become_more_symbols():
+    targets, _ = read_targets(b"1.0\t3\t1.0\n0,8\t2\t0,5\n", "f", 2)
+    assert (targets.symbols.tolist(), targets.probabilities.tolist()) == ([3, 2], [1, 0.5])
 
 
 def test_a_rankings_file_has_the_tolerance_of_2016():

@@ -66,6 +66,10 @@ def test_a_gzipped_file_is_read(read):
     assert read(gzip.compress(text.encode()), "family.fa.gz") == expected
 
 
+def test_a_sequence_file_written_with_decimal_points_is_not_taken_for_text(read):
+    assert read("3.0 5.0\n2.0 4.0 0.0\n0.0\n1.0 3.0\n") == SAMPLES["spice"][1]
+
+
 def test_quoted_mail_is_text_and_not_fasta(read):
     assert read("> are you there\nyes, I am\n", symbols="words")[1] == ["yes,", "I", "am"]
 

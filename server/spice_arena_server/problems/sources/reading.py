@@ -37,6 +37,7 @@ _ONLY_FOR = {
     "sequences": "text",
     "tags": "conllu",
 }
+_WHOLE = re.compile(r"\d+(?:\.0*)?")
 _PYTHON = ("python:english", "python:tokens", "python:syntax")
 
 
@@ -165,7 +166,8 @@ def _format_of(path: Path, lines: list[str], options: SourceOptions) -> str:
 def _looks_like_sequence_file(head: list[str]) -> bool:
     """Most lines begin with the count of the numbers that follow."""
     rows = [re.findall(r'[^\s,;"]+', line) for line in head]
-    counted = [row for row in rows if row[:1] == [str(len(row) - 1)] and row[-1].isdecimal()]
+    whole = [row for row in rows if row and all(map(_WHOLE.fullmatch, (row[0], row[-1])))]
+    counted = [row for row in whole if float(row[0]) == len(row) - 1]
     return 2 * len(counted) > len(head)
 
 
