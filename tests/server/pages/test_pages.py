@@ -76,7 +76,11 @@ def test_an_unreleased_problem_is_on_no_page(service, otters, visit):
     browser = visit("Otters")
     for path in ("/", "/projector", "/problems", "/start", "/team"):
         assert not re.search("hidden-one|Surprise", browser.get(path).text), path
-    for path in ("/problems/hidden-one", "/problems/hidden-one/by-hand", "/events?problem=hidden-one"):
+    for path in (
+        "/problems/hidden-one",
+        "/problems/hidden-one/by-hand",
+        "/events?problem=hidden-one",
+    ):
         assert browser.get(path).status_code == 404
     assert "not released" in visit("host").read("/problems/hidden-one").text
 
