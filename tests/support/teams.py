@@ -1,10 +1,15 @@
 """A team that speaks the three protocols by hand, with none of the product's client."""
 
+import itertools
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote, urlencode
 
 import httpx2
 from websockets.sync.client import connect
+
+RIVAL_RANKINGS = [list(pair) for pair in itertools.permutations(range(6), 2)][:16]
 
 
 def line_of(prefix):
@@ -79,3 +84,15 @@ class Team:
 def exchange(socket, position, ranking=(0, 1, 2)):
     socket.send(json.dumps({"position": position, "ranking": list(ranking)}))
     return json.loads(socket.recv(60))
+
+
+def race(act, arguments):
+    """Call ``act`` with each argument, all at the same moment."""
+    ready = threading.Barrier(len(arguments))
+
+    def run(argument):
+        ready.wait()
+        return act(argument)
+
+    with ThreadPoolExecutor(len(arguments)) as pool:
+        return list(pool.map(run, arguments))
