@@ -1,6 +1,6 @@
 """Starting a run, or coming back to one."""
 
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import ColumnElement, func, insert, select, update
 
 from spice_arena.errors import RefusedError
 from spice_arena.messages import MAX_RUN_NAME, Run, RunRequest, Split
@@ -32,7 +32,7 @@ def enter(tx: Transaction, team: Team, request: RunRequest) -> RunRecord:
     problem, split = tx.competition.problem(request.problem), request.split
     require_split(problem, split)
     name = run_name(request.name)
-    earlier = find_runs(tx, team_id=team.id, problem_id=problem.id)
+    earlier = find_runs(tx, _bearing_on(tx, name), team_id=team.id, problem_id=problem.id)
     if again := _run_to_return_to(earlier, split, name, resume=request.resume):
         if again.state == "open" and again.name != name:
             rules.check_continue(tx.competition, team, again, tx.now)
@@ -55,6 +55,14 @@ def insert_run(
     row = {"team_id": team_id, "problem_id": problem_id, "split": split, "name": name}
     opened = insert(runs).values(**row, state="open", started_at=tx.now, entered_at=tx.now)
     return get_run(tx, tx.sql.execute(opened.returning(runs.c.id)).scalar_one())
+
+
+def _bearing_on(tx: Transaction, name: str) -> ColumnElement[bool]:
+    """Pick the runs that the rules look at. A team may have thousands, and others are waiting."""
+    settings, wanted = tx.competition.settings, (runs.c.split == "private") | (runs.c.name == name)
+    if settings.daily_quota is None:
+        return wanted
+    return wanted | (runs.c.started_at >= rules.quota_day(settings, tx.now)[0])
 
 
 def _run_to_return_to(
