@@ -21,7 +21,7 @@ from spice_arena.formats import write_sequences
 from spice_arena.sequences import Sequences, offsets_of
 from spice_arena_server.problems.draft import Draft
 from spice_arena_server.service import Service
-from tests.support.servers import ServerProcess, wait_until
+from tests.support.servers import ServerProcess, free_port, wait_until
 
 ARCHIVE = Path(os.environ["SPICE_ARCHIVE"]).resolve() if os.environ.get("SPICE_ARCHIVE") else None
 
@@ -66,8 +66,7 @@ def php_server(prefixes: Sequences, folder: Path, workers: int = 1) -> Iterator[
     subprocess.run(["php", "submit.php", file], cwd=here, env=environment, check=True)
     if workers > 1:
         environment["PHP_CLI_SERVER_WORKERS"] = str(workers)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = ["php", "-q", "-S", f"127.0.0.1:{port}"]
     process = psutil.Popen(command, cwd=here, env=environment, stderr=subprocess.DEVNULL)
     try:

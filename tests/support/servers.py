@@ -1,5 +1,6 @@
 """Real servers on loopback: in a process of their own, or in a thread with a clock to set."""
 
+import socket
 import subprocess
 import sys
 import threading
@@ -18,6 +19,11 @@ from spice_arena_server.web.envelope import Envelope
 
 def url_of(service):
     return service.database.url.render_as_string(hide_password=False)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
 
 
 def wait_until(condition, seconds=60):

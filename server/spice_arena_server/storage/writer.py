@@ -6,15 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import (
-    Integer,
-    LargeBinary,
-    PoolProxiedConnection,
-    bindparam,
-    exists,
-    literal_column,
-    select,
-)
+from sqlalchemy import Integer, LargeBinary, bindparam, exists, literal_column, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.sql.compiler import SQLCompiler
 
@@ -23,7 +15,7 @@ from spice_arena_server.storage.database import ADVISORY_LOCK, Database, Storage
 from spice_arena_server.storage.schema import competition, rankings, runs
 
 if TYPE_CHECKING:
-    from sqlalchemy.engine.interfaces import DBAPICursor
+    from sqlalchemy.engine.interfaces import DBAPIConnection, DBAPICursor
 
 
 # A ranking to store, and the revision of the competition under which it was judged.
@@ -51,7 +43,7 @@ class Writer:
             if insert.positiontup
             else lambda entry: dict(zip(_FIELDS, entry, strict=True))
         )
-        self._connection: PoolProxiedConnection | None = None
+        self._connection: DBAPIConnection | None = None
         self._cursor: DBAPICursor | None = None
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="writer")
         self._waiting: Batch = []
@@ -136,8 +128,11 @@ class Writer:
         return stored
 
     def _connect(self) -> "DBAPICursor":
-        self._connection = self._database.engine.raw_connection()
-        self._connection.detach()
+        pooled = self._database.engine.raw_connection()
+        pooled.detach()
+        # The pool's wrapper would roll back before closing, and log that a dead connection cannot.
+        self._connection = pooled.dbapi_connection
+        assert self._connection is not None
         self._cursor = self._connection.cursor()
         return self._cursor
 

@@ -1,6 +1,9 @@
 """The one shape of errors, and the translation of other libraries' errors into it."""
 
+import logging
+import time
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
@@ -9,6 +12,9 @@ from starlette.responses import Response
 
 from spice_arena.errors import RefusedError, SpiceError
 from spice_arena.messages import STATUS, ErrorDetail, ErrorReply
+from spice_arena_server.storage.database import StorageError
+
+log = logging.getLogger(__name__)
 
 _HEADERS = {"bad_token": {"WWW-Authenticate": "Bearer"}, "try_again": {"Retry-After": "1"}}
 _HTTP_ERRORS = {
@@ -20,6 +26,8 @@ _HTTP_ERRORS = {
 
 def as_refusal(error: Exception) -> RefusedError:
     """Give what the caller may be told about ``error``."""
+    if isinstance(error, StorageError):
+        _tell_the_host(error.cause, minute=time.monotonic() // 60)
     if isinstance(error, RefusedError):
         return error
     if isinstance(error, SpiceError):
@@ -29,6 +37,12 @@ def as_refusal(error: Exception) -> RefusedError:
     if isinstance(error, HTTPException):
         return RefusedError(*_HTTP_ERRORS.get(error.status_code, ("bad_request", error.detail)))
     return RefusedError("server_error", "the server met a fault of its own; the host's log has it")
+
+
+@lru_cache(maxsize=32)
+def _tell_the_host(cause: str, minute: float) -> None:
+    """Log a cause once a minute, however many players meet it."""
+    log.warning("players are being told to try again: %s", cause)
 
 
 def malformed(faults: Sequence[Mapping[str, Any]]) -> RefusedError:

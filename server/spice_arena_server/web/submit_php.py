@@ -10,6 +10,7 @@ from spice_arena.errors import RefusedError
 from spice_arena.ranking import RANKS
 from spice_arena_server.runs.moves import Move, Submission, UnknownFirstPrefixError
 from spice_arena_server.runs.referee import Referee
+from spice_arena_server.web.errors import as_refusal
 from spice_arena_server.web.steps import send_reply
 
 PARAMETERS = ("user", "problem", "submission", "prefix", "prefix_number", "ranking")
@@ -30,7 +31,8 @@ class _Exchange:
             if scope["method"] == "HEAD":
                 raise RefusedError("method_not_allowed", "only a GET request plays")
             line = await self._play(scope["query_string"])
-        except RefusedError as refusal:
+        except RefusedError as error:
+            refusal = as_refusal(error)
             # Clients take the last word of a final reply for the score, so it is never a number.
             line = f"[Error] {refusal}{_advice(scope, refusal)} ({refusal.code})"
         await send_reply(send, f"{line}\n".encode(), b"text/plain; charset=utf-8")
