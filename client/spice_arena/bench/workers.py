@@ -80,7 +80,8 @@ class Workers:
 def _thread_limit(threads: int) -> Iterator[None]:
     """Libraries read their limit as they load, so it must be in the environment from the start."""
     unset = [name for name in THREAD_LIMITS if name not in os.environ]
-    os.environ.update(dict.fromkeys(unset, str(threads)))
+    # The other two outrank OMP_NUM_THREADS, so they must follow the user's choice of it.
+    os.environ.update(dict.fromkeys(unset, os.environ.get("OMP_NUM_THREADS", str(threads))))
     try:
         yield
     finally:

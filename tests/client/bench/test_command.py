@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from spice_arena.bench.workers import THREAD_LIMITS
 from spice_arena.formats import write_targets
 from tests.support.problems import expected_score, make_draft
 
@@ -21,6 +22,9 @@ def step(prefix, by=1):
 
 def seeded(prefix, seed=0):
     return [seed]
+
+def threads(prefix):
+    return [int(os.environ["MKL_NUM_THREADS"])]
 
 def dice(prefix):
     return [random.randrange(6)]
@@ -157,3 +161,12 @@ def test_published_figures_follow_the_data_and_not_the_id(bench, archive, home):
     other, verbs = bench("-m", "trigram", "--problems", "4,verbs")
     assert (other["published"], other["best_published"]) == (None, None)
     assert (verbs["published"], verbs["best_published"]) == (round(verbs["score"], 6), 0.634)
+
+
+def test_the_users_limit_on_threads_holds_for_every_library(bench, monkeypatch):
+    for name in THREAD_LIMITS:
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("OMP_NUM_THREADS", "5")
+    [limited] = bench("-m", "m.py:threads", "--problems", "a")
+    [five] = bench("-m", "m.py:seeded[seed=5]", "--problems", "a")
+    assert limited["score"] == five["score"]
