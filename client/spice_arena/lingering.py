@@ -9,6 +9,8 @@ import os
 from time import perf_counter
 
 MOMENT = 0.0004 if (os.cpu_count() or 1) > 1 else 0.0
+# The two sides may have been put on one core, where polling would keep the message from being sent.
+_give_way = getattr(os, "sched_yield", lambda: None)
 
 
 class Lingering:
@@ -22,7 +24,10 @@ class Lingering:
         self._deadline = perf_counter() + MOMENT
 
     def goes_on(self) -> bool:
-        return self._worthwhile and perf_counter() < self._deadline
+        if self._worthwhile and perf_counter() < self._deadline:
+            _give_way()
+            return True
+        return False
 
     def end(self) -> None:
         self._worthwhile = perf_counter() < self._deadline
