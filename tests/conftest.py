@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -45,6 +46,20 @@ def archive():
     if not os.environ.get("SPICE_ARCHIVE"):
         pytest.skip("SPICE_ARCHIVE does not name the 2016 data")
     return Path(os.environ["SPICE_ARCHIVE"]).resolve()
+
+
+@pytest.fixture
+def certificate(tmp_path_factory):
+    """A folder with cert.pem and key.pem, self-signed for 127.0.0.1."""
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not installed")
+    folder = tmp_path_factory.mktemp("certificate")
+    make = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem "
+        "-out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run(make.split(), cwd=folder, check=True, capture_output=True)
+    return folder
 
 
 @pytest.fixture

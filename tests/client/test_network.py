@@ -1,9 +1,7 @@
 import base64
 import json
-import shutil
 import socket
 import ssl
-import subprocess
 import threading
 
 import pytest
@@ -187,15 +185,11 @@ def test_no_proxy_is_honoured(plays_right, monkeypatch, closed_port):
     plays_right()
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
-def test_https_checks_the_certificate_and_tunnels(plays_right, server, new_proxy, monkeypatch):
-    make = (
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem "
-        "-out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run(make.split(), check=True, capture_output=True)
+def test_https_checks_the_certificate_and_tunnels(
+    plays_right, server, new_proxy, certificate, monkeypatch
+):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain("cert.pem", "key.pem")
+    context.load_cert_chain(certificate / "cert.pem", certificate / "key.pem")
     front = new_proxy(server, tls=context)
     monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     with pytest.raises(UnreachableError, match="SSL_CERT_FILE"):
@@ -203,7 +197,7 @@ def test_https_checks_the_certificate_and_tunnels(plays_right, server, new_proxy
 
     tunnel = new_proxy(front)
     monkeypatch.setenv("HTTPS_PROXY", tunnel.url)
-    monkeypatch.setenv("SSL_CERT_FILE", "cert.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate / "cert.pem"))
     plays_right(front.url)
     assert tunnel.count("CONNECT") > 0
     assert (tunnel.count("Bearer"), front.count("/play"), front.count("/rankings")) == (0, 1, 0)
