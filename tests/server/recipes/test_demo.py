@@ -1,41 +1,12 @@
 import os
 import re
 import subprocess
-import sys
-from contextlib import contextmanager
 
-import httpx2
 import pytest
 
 from spice_arena.errors import SpiceError
 from spice_arena_server.recipes.demo import set_up_demo
-
-
-@contextmanager
-def running_demo(folder):
-    """Give what the demo printed. SPICE_DATA is set, to show that the demo leaves it alone."""
-    with subprocess.Popen(
-        [sys.executable, "-m", "spice_arena_server", "demo", "--port", "0"],
-        cwd=folder,
-        env=os.environ | {"SPICE_DATA": "spice-data"},
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as process:
-        try:
-            printed = ""
-            while "Ctrl-C" not in printed:
-                line = process.stdout.readline()
-                assert line, printed
-                printed += line
-            yield printed
-        finally:
-            process.terminate()
-
-
-def fetch(printed, path, token):
-    address = re.search(r"http://\S+", printed)[0]
-    headers = {"Authorization": f"Bearer {token}"}
-    return httpx2.get(address + path, headers=headers, timeout=60, trust_env=False).json()
+from tests.support.demo import fetch, running_demo
 
 
 def test_the_demos_line_plays_and_a_second_start_keeps_everything(tmp_path):
@@ -44,12 +15,12 @@ def test_the_demos_line_plays_and_a_second_start_keeps_everything(tmp_path):
         line = re.search(r"^    (.+)", first, re.M)[1]
         unactivated = os.environ | {"PATH": os.defpath}
         subprocess.run(line, shell=True, check=True, env=unactivated, capture_output=True)
-        problems = fetch(first, "/api/v1/problems", token)
+        problems = fetch(first, "/api/v1/problems", token).json()
     with running_demo(tmp_path) as second:
         assert re.sub(r":\d+", "", second) == re.sub(r":\d+", "", first)
-        assert fetch(second, "/api/v1/problems", token) == problems
-        [run] = fetch(second, "/api/v1/runs", token)
-        board = fetch(second, "/api/v1/leaderboard", token)["standings"]
+        assert fetch(second, "/api/v1/problems", token).json() == problems
+        [run] = fetch(second, "/api/v1/runs", token).json()
+        board = fetch(second, "/api/v1/leaderboard", token).json()["standings"]
     scores = {line["team"]: line["scores"] for line in board}
     assert scores["Otters"] == {"1": run["score"]} == {"1": scores["trigram"]["1"]}
     assert all(scores["trigram"][p["id"]] > scores["random"][p["id"]] for p in problems)
