@@ -12,6 +12,9 @@ from spice_arena.number_lines import NumberLines, read_number_lines
 from spice_arena.ranking import END, as_five
 from spice_arena.sequences import MAX_ALPHABET_SIZE, Sequences, Targets, offsets_of
 
+# Words written at a time, which keeps the padded copies small.
+_PIECE = 2**16
+
 
 def read_sequences(data: bytes, name: str) -> Sequences:
     """Read a training or prefix file: ``count alphabet``, then ``length s1 … sn`` a line."""
@@ -102,16 +105,20 @@ def write_sequences(sequences: Sequences) -> bytes:
         sequences.symbols, sequences.offsets[:-1], length_index + sequences.alphabet_size
     )
     # The array pads every word with NULs to the width of the longest.
-    return header + np.array(words)[chosen].tobytes().translate(None, b"\0") + b"\n"
+    padded = np.array(words)
+    pieces = (padded[chosen[start : start + _PIECE]] for start in range(0, len(chosen), _PIECE))
+    return b"".join([header, *(piece.tobytes().translate(None, b"\0") for piece in pieces), b"\n"])
 
 
 def write_targets(targets: Targets) -> bytes:
     """Write a target file that reads back to the same numbers."""
     ordered = targets.by_falling_probability()
-    entries = zip(ordered.symbols.tolist(), ordered.probabilities.tolist(), strict=True)
-    pairs = [f"{symbol} {probability!r}" for symbol, probability in entries]
     rows = zip(ideal_gains(ordered).tolist(), pairwise(ordered.offsets.tolist()), strict=True)
-    return "".join(f"{gain!r} {' '.join(pairs[a:b])}\n" for gain, (a, b) in rows).encode()
+    lines = []
+    for gain, (a, b) in rows:
+        pairs = zip(ordered.symbols[a:b].tolist(), ordered.probabilities[a:b].tolist(), strict=True)
+        lines.append(f"{gain!r} {' '.join([f'{symbol} {p!r}' for symbol, p in pairs])}\n".encode())
+    return b"".join(lines)
 
 
 def write_rankings(rankings: Iterable[Sequence[int]]) -> str:

@@ -124,6 +124,11 @@ def test_sequences_are_written_as_2016_scripts_need_and_read_back(rows):
     assert list(read_sequences(written, "f")) == rows
 
 
+def test_a_long_file_is_written_whole():
+    rows = np.random.default_rng(0).integers(0, 7000, (3000, 50)).tolist()
+    assert list(read_sequences(write_sequences(Sequences.of(rows, 7000)), "f")) == rows
+
+
 def test_targets_read_back_to_the_last_bit():
     targets = Targets.dense(np.random.default_rng(0).dirichlet(np.full(9, 0.05), 40))
     again, _ = read_targets(write_targets(targets), "f", 40)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spice_arena.errors import SpiceError
-from spice_arena.sequences import Sequences
+from spice_arena.sequences import Sequences, offsets_of
 from spice_arena_server.problems.cutting import cut_test_sets
 from spice_arena_server.problems.draft import Draft
 from spice_arena_server.problems.options import BuildOptions
@@ -17,6 +17,7 @@ MIN_SEQUENCES = 20
 # As in 2016: a tenth of the sequences for each test set, up to this many.
 USUAL_MAX_TEST = 5_000
 NOISY_TEST = 100
+_PIECES = 32
 
 
 def build(options: BuildOptions, workshop: Workshop) -> Draft:
@@ -28,7 +29,7 @@ def build(options: BuildOptions, workshop: Workshop) -> Draft:
     test = _test_size(options, sequences)
     workshop.progress("Drawing the test sets", 0, 1)
     public, private, rest = np.split(rng.permutation(len(sequences)), [test, 2 * test])
-    train = sequences.take(rest[: options.train])
+    train = _take_in_pieces(sequences, rest[: options.train])
 
     notes = [f"read {len(sequences):,} {corpus.what}", *corpus.notes]
     if options.train and len(train) < options.train:
@@ -83,6 +84,13 @@ def _test_size(options: BuildOptions, sequences: Sequences) -> int:
     if sequences.alphabet_size < 2 and np.ptp(sequences.lengths) == 0:
         raise SpiceError(f"too little data: all sequences of {options.source} are the same")
     return options.test or min(USUAL_MAX_TEST, count // 10)
+
+
+def _take_in_pieces(sequences: Sequences, rows: NDArray[np.int64]) -> Sequences:
+    """Pick rows as ``take`` does, whose indices would need four times the symbols' memory."""
+    symbols = [sequences.take(piece).symbols for piece in np.array_split(rows, _PIECES)]
+    offsets = offsets_of(sequences.lengths[rows])
+    return Sequences(np.concatenate(symbols), offsets, sequences.alphabet_size)
 
 
 def _also_in(train: Sequences, tests: Sequences) -> NDArray[np.bool_]:

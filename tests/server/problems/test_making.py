@@ -35,6 +35,24 @@ def test_the_commands_generate_build_and_export(service, spice_server, tmp_path)
     assert (tmp_path / "out/train/a.spice.train").read_text().startswith("50 7\n")
 
 
+@pytest.mark.parametrize(
+    ("kind", "options", "stage"),
+    [
+        ("reactive", {"train": 120_000, "length": 2}, "Sampling"),
+        ("build", {"source": "long.txt"}, "Reading long.txt"),
+    ],
+)
+def test_long_work_reports_its_progress(service, tmp_path, monkeypatch, kind, options, stage):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "long.txt").write_text("ab\n" * 25_000)
+    heard = []
+    add_problem(service, parse_options(kind, {"id": "p"} | options), lambda *a: heard.append(a))
+    shares = [done / total for name, done, total in heard if name == stage]
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 1)
+    assert len(set(shares)) > 3
+
+
 def test_a_problem_is_replaced_only_on_request(service):
     add(service, "reactive", seed=1)
     before = service.current().problems
