@@ -36,7 +36,7 @@ ENOUGH_TO_LEARN = 6_000
 TITLES = {
     "rotating-hmm": "Non-stationary HMM",
     "pautomac": "Probabilistic automaton",
-    "alergia": "Automaton learned from real data",
+    "alergia": "Automaton learned from data",
     "reactive": "Traces of a reactive system",
     "protein-family": "Synthetic protein family",
 }
