@@ -1,162 +1,90 @@
-"""Slow work that the console starts.
+"""The record of slow work that the console starts. Any server process can show or stop a job."""
 
-Each job has a process of its own. In a thread it would hold the interpreter's lock against the
-players, and could not be stopped.
-"""
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Literal
 
-import json
-import os
-import secrets
-import subprocess
-import sys
-import threading
-from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
-from typing import Annotated, Literal
-
-from fastapi import Depends, FastAPI, Request
+from sqlalchemy import ColumnElement, insert, select, update
 
 from spice_arena.errors import RefusedError
-from spice_arena_server.service import Service
+from spice_arena_server.service import Service, Transaction
+from spice_arena_server.storage.schema import jobs
 
 MAX_UNFINISHED = 20
-_KEPT = 100
-_WORKER = f"{__package__}.worker"
+# A server that is killed cannot say that its jobs have ended, so their silence does.
+GIVEN_UP_AFTER = timedelta(minutes=1)
+
+State = Literal["waiting", "running", "done", "failed", "stopped"]
+_UNDER_WAY = ("waiting", "running")
+_LOST = "The server stopped before this job ended. The audit log shows what it had done."
 
 
-@dataclass
+@dataclass(frozen=True)
 class Job:
+    id: int
     title: str
     # The task's name in ``worker.TASKS``, and its arguments.
     task: str
     arguments: dict[str, object]
-    id: str = field(default_factory=lambda: secrets.token_hex(6))
-    state: Literal["waiting", "running", "done", "failed", "stopped"] = "waiting"
-    stage: str = "Starting"
-    done: int = 0
-    total: int = 0
+    state: State
+    # The stage, and how many of how many steps of it are done.
+    progress: tuple[str, int, int]
     # What came of it, in sentences.
-    report: list[str] = field(default_factory=list)
-    process: "subprocess.Popen[str] | None" = None
+    report: list[str]
 
     @property
     def over(self) -> bool:
-        return self.state not in ("waiting", "running")
+        return self.state not in _UNDER_WAY
 
 
-class Jobs:
-    """The jobs of one server process. Those of one kind take turns."""
-
-    def __init__(self) -> None:
-        self._jobs: dict[str, Job] = {}
-        self._lock = threading.Lock()
-        self._lanes: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-        self._threads: list[threading.Thread] = []
-
-    def start(
-        self, service: Service, job: Job, tidy_up: Callable[[], object] = lambda: None
-    ) -> Job:
-        """Start ``job``, or give the same one if it is under way: a form sent twice."""
-        with self._lock:
-            unfinished = self.unfinished()
-            for other in unfinished:
-                if (other.task, other.arguments) == (job.task, job.arguments):
-                    return other
-            if len(unfinished) >= MAX_UNFINISHED:
-                message = f"{MAX_UNFINISHED} jobs are under way; wait for them, or stop some"
-                raise RefusedError("too_many", message)
-            kept = [*unfinished, *list(self._jobs.values())[-_KEPT:], job]
-            self._jobs = {each.id: each for each in kept}
-            lane = self._lanes[job.task]
-            thread = threading.Thread(target=self._run, args=(service, job, lane, tidy_up))
-            self._threads = [*(each for each in self._threads if each.is_alive()), thread]
-            thread.start()
-        return job
-
-    def get(self, job_id: str) -> Job:
-        if job_id not in self._jobs:
-            message = "this server no longer knows of that job; the audit log shows what it did"
-            raise RefusedError("not_found", message)
-        return self._jobs[job_id]
-
-    def unfinished(self) -> list[Job]:
-        return [job for job in self._jobs.values() if not job.over]
-
-    def stop(self, job: Job) -> None:
-        """What the job has stored stays, and the rest leaves no trace."""
-        with self._lock:
-            if not job.over:
-                job.state = "stopped"
-                if job.process:
-                    job.process.kill()
-
-    def close(self) -> None:
-        for job in self.unfinished():
-            self.stop(job)
-        for thread in self._threads:
-            thread.join()
-
-    def _run(
-        self, service: Service, job: Job, lane: threading.Lock, tidy_up: Callable[[], object]
-    ) -> None:
-        ok, report = False, ["The job ended early, perhaps for lack of memory; see the log."]
-        try:
-            with lane:
-                if process := self._spawn(job):
-                    ok, report = _follow(process, service, job) or (ok, report)
-        finally:
-            tidy_up()
-            with self._lock:
-                if not job.over:
-                    job.report, job.state = report, "done" if ok else "failed"
-
-    def _spawn(self, job: Job) -> "subprocess.Popen[str] | None":
-        spare_cores = str(max((os.cpu_count() or 1) - 1, 1))
-        with self._lock:
-            if not job.over:
-                job.state = "running"
-                job.process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", _WORKER],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    text=True,
-                    env={"OMP_NUM_THREADS": spare_cores} | os.environ,
-                )
-        return job.process
+def add_job(
+    service: Service, title: str, task: str, arguments: dict[str, object]
+) -> tuple[Job, bool]:
+    """Give the job, and whether it is new. A form sent twice gets the one that is under way."""
+    with service.writing() as tx:
+        unfinished = unfinished_jobs(tx)
+        for other in unfinished:
+            if (other.task, other.arguments) == (task, arguments):
+                return other, False
+        if len(unfinished) >= MAX_UNFINISHED:
+            message = f"{MAX_UNFINISHED} jobs are under way; wait for them, or stop some"
+            raise RefusedError("too_many", message)
+        adding = insert(jobs).values(title=title, task=task, arguments=arguments, seen_at=tx.now)
+        adding = adding.values(state="waiting", progress=("Starting", 0, 0), report=[])
+        return get_job(tx, tx.sql.execute(adding.returning(jobs.c.id)).scalar_one()), True
 
 
-def _follow(
-    process: "subprocess.Popen[str]", service: Service, job: Job
-) -> tuple[bool, list[str]] | None:
-    # The URL may hold a password, which a command line would show to every user of the machine.
-    url = service.database.url.render_as_string(hide_password=False)
-    order = {"url": url, "server": os.getpid(), "task": job.task, "arguments": job.arguments}
-    outcome = None
-    with suppress(BrokenPipeError, json.JSONDecodeError), process:
-        print(json.dumps(order), file=process.stdin, flush=True)
-        for line in process.stdout or ():
-            message = json.loads(line)
-            if "report" in message:
-                outcome = message["ok"], message["report"]
-            else:
-                job.stage, job.done, job.total = message["progress"]
-    return outcome
+def get_job(tx: Transaction, job_id: int) -> Job:
+    found = _find(tx, jobs.c.id == job_id) if 0 < job_id < 2**31 else []
+    if not found:
+        raise RefusedError("not_found", "there is no such job")
+    return found[0]
 
 
-@asynccontextmanager
-async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-    app.state.jobs = Jobs()
-    try:
-        yield
-    finally:
-        app.state.jobs.close()
+def unfinished_jobs(tx: Transaction) -> list[Job]:
+    """List the jobs that are waiting or running, oldest first."""
+    return [job for job in _find(tx, jobs.c.state.in_(_UNDER_WAY)) if not job.over]
 
 
-async def _jobs(request: Request) -> Jobs:
-    jobs: Jobs = request.app.state.jobs
-    return jobs
+def change_job(service: Service, job_id: int, **values: object) -> bool:
+    """Change a job and show that it is alive. Gives False, and does nothing, if it is over."""
+    with service.writing() as tx:
+        changing = update(jobs).where(jobs.c.id == job_id, jobs.c.state.in_(_UNDER_WAY))
+        return tx.sql.execute(changing.values(**values, seen_at=tx.now)).rowcount == 1
 
 
-TheJobs = Annotated[Jobs, Depends(_jobs)]
+def stop_job(service: Service, job_id: int) -> None:
+    """What the job has stored stays, and the rest leaves no trace."""
+    with service.reading() as tx:
+        job = get_job(tx, job_id)
+    change_job(service, job.id, state="stopped")
+
+
+def _find(tx: Transaction, condition: ColumnElement[bool]) -> list[Job]:
+    found = []
+    for row in tx.sql.execute(select(jobs).where(condition).order_by(jobs.c.id)):
+        progress = tuple(row.progress)
+        job = Job(row.id, row.title, row.task, row.arguments, row.state, progress, row.report)
+        lost = not job.over and tx.now - row.seen_at > GIVEN_UP_AFTER
+        found.append(replace(job, state="failed", report=[_LOST]) if lost else job)
+    return found

@@ -12,7 +12,7 @@ from spice_arena_server.competition.visibility import frozen_at
 from spice_arena_server.storage.backup import backup
 from spice_arena_server.teams.joining import waiting
 from spice_arena_server.web.console.common import console_router, paged
-from spice_arena_server.web.console.jobs import TheJobs
+from spice_arena_server.web.console.jobs import unfinished_jobs
 from spice_arena_server.web.console.progress import progress_of
 from spice_arena_server.web.pages.routing import HostPage
 
@@ -20,14 +20,14 @@ router = console_router()
 
 
 @router.get("")
-def overview(page: HostPage, jobs: TheJobs) -> Response:
+def overview(page: HostPage) -> Response:
     with page.service.reading() as tx:
         return page.render(
             "console/overview.html",
             progress=progress_of(tx),
             frozen=frozen_at(tx.competition, tx.now),
             waiting=waiting(tx.competition),
-            jobs=jobs.unfinished(),
+            jobs=unfinished_jobs(tx),
         )
 
 

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -16,8 +15,9 @@ from spice_arena_server.problems.listing import list_problems
 from spice_arena_server.problems.making import parse_options
 from spice_arena_server.problems.options import GENERATORS
 from spice_arena_server.web.console.common import Text, console_router, refused
-from spice_arena_server.web.console.jobs import Job, TheJobs, lifespan
+from spice_arena_server.web.console.jobs import Job, get_job, stop_job, unfinished_jobs
 from spice_arena_server.web.console.progress import progress_of
+from spice_arena_server.web.console.runner import TheRunner, lifespan
 from spice_arena_server.web.pages.page import Page
 from spice_arena_server.web.pages.routing import HostPage
 
@@ -29,23 +29,26 @@ router = console_router(lifespan=lifespan)
 
 
 @router.get("/problems")
-def problems(page: HostPage, jobs: TheJobs) -> Response:
-    return _problems(page, jobs)
+def problems(page: HostPage) -> Response:
+    return _problems(page)
 
 
 @router.post("/problems/upload", max_body_size=MAX_UPLOAD_BYTES + 2**20)
-def upload(page: HostPage, jobs: TheJobs, files: Annotated[list[UploadFile], File()]) -> Response:
+def upload(
+    page: HostPage, runner: TheRunner, files: Annotated[list[UploadFile], File()]
+) -> Response:
     folder = TemporaryDirectory(prefix="spice-upload-", ignore_cleanup_errors=True)
     try:
-        job = Job("Importing problems", "import", {"paths": _save(files, Path(folder.name))})
-        return _to(page, jobs.start(page.service, job, folder.cleanup))
+        paths = _save(files, Path(folder.name))
+        job = runner.start("Importing problems", "import", {"paths": paths}, folder.cleanup)
+        return _to(page, job)
     except BaseException:
         folder.cleanup()
         raise
 
 
 @router.post("/problems/generate")
-def generate(page: HostPage, jobs: TheJobs, kind: Text = "", id: Text = "") -> Response:
+def generate(page: HostPage, runner: TheRunner, kind: Text = "", id: Text = "") -> Response:
     id = id.strip()
     try:
         # The other kind of `parse_options`, build, reads files on the server.
@@ -55,14 +58,13 @@ def generate(page: HostPage, jobs: TheJobs, kind: Text = "", id: Text = "") -> R
         if id in page.competition.problems:
             raise RefusedError("conflict", f"there is already a problem {id}; choose another id")
     except SpiceError as error:
-        return _problems(page, jobs, **refused(error))
-    job = Job(f"Generating problem {id}", "generate", {"kind": kind, "id": id})
-    return _to(page, jobs.start(page.service, job))
+        return _problems(page, **refused(error))
+    return _to(page, runner.start(f"Generating problem {id}", "generate", {"kind": kind, "id": id}))
 
 
 @router.post("/problems/lab")
-def lab(page: HostPage, jobs: TheJobs) -> Response:
-    return _to(page, jobs.start(page.service, Job("Making fresh problems", "lab", {})))
+def lab(page: HostPage, runner: TheRunner) -> Response:
+    return _to(page, runner.start("Making fresh problems", "lab", {}))
 
 
 @router.post("/problems/change")
@@ -80,28 +82,27 @@ def change(
 
 
 @router.post("/baselines")
-def baseline(page: HostPage, jobs: TheJobs, player: Text = "") -> Response:
+def baseline(page: HostPage, runner: TheRunner, player: Text = "") -> Response:
     if player not in BUILT_IN:
         raise RefusedError("invalid", f"choose a built-in player: {', '.join(BUILT_IN)}")
-    job = Job(f"Playing the baseline {player}", "baseline", {"player": player})
-    return _to(page, jobs.start(page.service, job))
+    return _to(page, runner.start(f"Playing the baseline {player}", "baseline", {"player": player}))
 
 
 @router.get("/jobs/{job_id}")
-def job(page: HostPage, jobs: TheJobs, job_id: str) -> Response:
-    # A copy, since the job moves on while the page is being written.
-    return page.render("console/job.html", job=replace(jobs.get(job_id)))
+def job(page: HostPage, job_id: int) -> Response:
+    with page.service.reading() as tx:
+        return page.render("console/job.html", job=get_job(tx, job_id))
 
 
 @router.post("/jobs/{job_id}/stop")
-def stop(page: HostPage, jobs: TheJobs, job_id: str) -> Response:
-    jobs.stop(jobs.get(job_id))
-    return _to(page, jobs.get(job_id))
+def stop(page: HostPage, job_id: int) -> Response:
+    stop_job(page.service, job_id)
+    return page.redirect(f"/host/jobs/{job_id}")
 
 
-def _problems(page: Page, jobs: TheJobs, status: int = 200, error: str = "") -> Response:
+def _problems(page: Page, status: int = 200, error: str = "") -> Response:
     with page.service.reading() as tx:
-        baselines = progress_of(tx).baselines
+        baselines, jobs = progress_of(tx).baselines, unfinished_jobs(tx)
     taken = page.competition.problems
     return page.render(
         "console/problems.html",
@@ -109,7 +110,7 @@ def _problems(page: Page, jobs: TheJobs, status: int = 200, error: str = "") -> 
         error=error,
         problems=list_problems(page.service),
         baselines=baselines,
-        jobs=jobs.unfinished(),
+        jobs=jobs,
         players=BUILT_IN,
         kinds=GENERATORS,
         free_id=next(str(n) for n in range(1, len(taken) + 2) if str(n) not in taken),
@@ -127,9 +128,11 @@ def _save(files: list[UploadFile], folder: Path) -> list[str]:
     for number, file in enumerate(files):
         name = re.sub(r"[^\w .()+-]", "_", re.split(r"[/\\]", file.filename or "")[-1])[-80:]
         name = name.strip(" .") or "upload"
-        loose = re.search(r"\.spice\.(?!zip$|t(ar|gz))", name, re.I)
-        path = folder / ("upload" if loose else "archives") / str(number) / name
-        path.parent.mkdir(parents=True)
+        loose = re.search(r"\.spice\.(?!(zip|tgz|tar)\b)", name, re.I)
+        path = folder / ("upload" if loose else "archives") / name
+        if path.exists():
+            path = path.parent / f"file {number + 1}" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as copy:
             shutil.copyfileobj(file.file, copy)
         paths.append(str(folder / "upload" if loose else path))

@@ -92,7 +92,7 @@ def main() -> None:
         ok, report = task(service, lambda *state: answer(progress=state), **order["arguments"])
     except SpiceError as error:
         ok, report = False, [str(error)]
-    answer(ok=ok, report=report)
+    answer(outcome={"state": "done" if ok else "failed", "report": report})
 
 
 def _nicer() -> int:
