@@ -25,10 +25,10 @@ def list_(
     url: UrlOption = None,
 ) -> None:
     """List runs, the latest first. Private scores are left out while they are secret."""
-    from spice_arena_server.teams.listing import list_runs
+    from spice_arena_server.teams.listing import list_runs, matching_runs
 
     with opened(data, url) as service, service.reading() as tx:
-        runs = list_runs(tx, team, problem, split or "", state or "")
+        runs = list_runs(tx, matching_runs(tx, team, problem, split or "", state or ""))
     if json:
         print_json(runs)
         return

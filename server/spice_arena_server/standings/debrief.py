@@ -1,6 +1,7 @@
 """Explaining the results: the shake-up, score by prefix length, and where two runs differ."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,6 @@ from spice_arena_server.runs.records import find_runs, folded_rankings_of
 from spice_arena_server.service import Transaction
 from spice_arena_server.standings.board import Gap
 from spice_arena_server.standings.boards import board_for
-from spice_arena_server.standings.intervals import prefix_scores
 
 _LENGTH_GROUPS = 8
 _DIFFERENCES_EACH_WAY = 4
@@ -146,8 +146,7 @@ def compare(
     served = served_set(tx, tx.competition.problem(problem_id), split)
     tables = [folded_rankings_of(tx, run.run_id) for run in (first, second)]
     scores = [served.scorer.per_prefix(table) for table in tables]
-    teams = [run.run_id for run in best if not run.baseline]
-    everyone = sum(prefix_scores(tx, run_id, problem_id, split) / len(teams) for run_id in teams)
+    teams = [run for run in best if not run.baseline]
     leads = scores[0] - scores[1], scores[1] - scores[0]
     return Comparison(
         contenders=contenders,
@@ -155,7 +154,7 @@ def compare(
         second=second,
         gap=Gap(first.score - second.score, margin(leads[0])),
         wins=[int((lead > 0).sum()) for lead in leads],
-        by_length=_by_length(served, scores, np.asarray(everyone) if teams else None),
+        by_length=_by_length(served, scores, _mean_scores(tx, served, teams) if teams else None),
         differences=[
             [_difference(served, row, tables, scores) for row in _greatest(lead, served)]
             for lead in leads
@@ -179,6 +178,19 @@ def _contenders(
         )
         own = [Contender(r.id, viewer.team.name, r.name, r.score or 0, False) for r in runs]
     return best, sorted(dict.fromkeys(best + own), key=lambda run: -run.score)
+
+
+_means: WeakKeyDictionary[ServedSet, tuple[list[Contender], NDArray[np.float64]]]
+_means = WeakKeyDictionary()
+
+
+def _mean_scores(tx: Transaction, served: ServedSet, runs: list[Contender]) -> NDArray[np.float64]:
+    """Give each prefix's mean score. It is kept, since a whole class asks for it at once."""
+    kept = _means.get(served)
+    if kept is None or kept[0] != runs:
+        total = sum(served.scorer.per_prefix(folded_rankings_of(tx, run.run_id)) for run in runs)
+        kept = _means[served] = runs, np.asarray(total) / len(runs)
+    return kept[1]
 
 
 def _by_length(

@@ -1,9 +1,10 @@
 """The host's lists of teams and of their runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from spice_arena.archive import natural_order
 from spice_arena.messages import RunState, Split
@@ -74,18 +75,25 @@ def list_teams(tx: Transaction) -> list[ListedTeam]:
     ]
 
 
-def list_runs(
+def matching_runs(
     tx: Transaction, team: str = "", problem: str = "", split: str = "", state: str = ""
-) -> list[ListedRun]:
-    """List runs, the latest first. A filter that is empty lets every run through."""
+) -> list[int]:
+    """List the ids of runs, the latest first. A filter that is empty lets every run through."""
     equal = {
         "team_id": team and tx.competition.team_named(team).id,
         "problem_id": problem and tx.competition.problem(problem, for_host=True).id,
         "split": split,
         "state": state,
     }
-    found = find_runs(tx, **{column: value for column, value in equal.items() if value})
-    return [listed_run(tx, run) for run in reversed(found)]
+    query = select(runs.c.id).filter_by(**{column: v for column, v in equal.items() if v})
+    return list(tx.sql.scalars(query.order_by(runs.c.id.desc())))
+
+
+def list_runs(tx: Transaction, ids: Sequence[int]) -> list[ListedRun]:
+    """List the runs of these ids, the latest first."""
+    # A database takes only so many parameters, so the ids are written into the query.
+    chosen = runs.c.id.in_(bindparam("ids", ids, literal_execute=True))
+    return [listed_run(tx, run) for run in reversed(find_runs(tx, chosen))]
 
 
 def listed_run(tx: Transaction, run: RunRecord) -> ListedRun:

@@ -1,6 +1,6 @@
 """The end of a competition: the unveiling, the reveal and the marks."""
 
-from fastapi import Response
+from fastapi import BackgroundTasks, Response
 
 from spice_arena.errors import RefusedError
 from spice_arena_server.runs import revealing
@@ -10,13 +10,15 @@ from spice_arena_server.standings.debrief import shake_up
 from spice_arena_server.teams.listing import listed_run
 from spice_arena_server.web.console.common import Tick, console_router, download
 from spice_arena_server.web.console.progress import progress_of
+from spice_arena_server.web.pages.page import Page
 from spice_arena_server.web.pages.routing import HostPage
 
 router = console_router()
 
 
 @router.get("/reveal")
-def ask(page: HostPage) -> Response:
+def ask(page: HostPage, afterwards: BackgroundTasks) -> Response:
+    afterwards.add_task(_prepare_unveiling, page)
     with page.service.reading() as tx:
         unfinished = [listed_run(tx, run) for run in revealing.unfinished_private_runs(tx)]
         return page.render("console/reveal.html", progress=progress_of(tx), unfinished=unfinished)
@@ -61,3 +63,9 @@ def marks_file(
         found = marks.marks_of(tx)
     name = "marks.xlsx" if kind == "xlsx" else f"marks-by-{by}.{kind}"
     return download(marks.export(found, kind, by, semicolons=semicolons), name)
+
+
+def _prepare_unveiling(page: Page) -> None:
+    """A large season's intervals take seconds the first time, and the room should not wait."""
+    with page.service.reading() as tx:
+        shake_up(tx, page.viewer)

@@ -8,7 +8,7 @@ from spice_arena.errors import SpiceError
 from spice_arena.messages import RunState, Split
 from spice_arena_server.runs.records import get_run
 from spice_arena_server.runs.voiding import MAX_REASON, void_run, void_warning
-from spice_arena_server.teams.listing import list_runs, list_teams, listed_run
+from spice_arena_server.teams.listing import list_runs, list_teams, listed_run, matching_runs
 from spice_arena_server.web.console.common import Text, console_router, paged, refused
 from spice_arena_server.web.pages.page import Page
 from spice_arena_server.web.pages.routing import HostPage
@@ -27,8 +27,9 @@ def runs(
 ) -> Response:
     chosen = {"team": team, "problem": problem, "split": split, "state": state}
     with page.service.reading() as tx:
-        found, teams = list_runs(tx, **chosen), list_teams(tx)
-    return page.render("console/runs.html", runs=paged(found, number), teams=teams, chosen=chosen)
+        found, teams = paged(matching_runs(tx, **chosen), number), list_teams(tx)
+        found["rows"] = list_runs(tx, found["rows"])
+    return page.render("console/runs.html", runs=found, teams=teams, chosen=chosen)
 
 
 @router.get("/runs/{run_id}/void")

@@ -7,7 +7,7 @@ from fastapi import Form, Response
 from spice_arena.errors import RefusedError, SpiceError
 from spice_arena_server.competition.state import Team
 from spice_arena_server.teams import accounts, joining
-from spice_arena_server.teams.listing import list_runs, list_teams
+from spice_arena_server.teams.listing import list_runs, list_teams, matching_runs
 from spice_arena_server.teams.students import students_by_team
 from spice_arena_server.teams.tokens import new_seed
 from spice_arena_server.web.console.common import PAGE_ROWS, Text, Tick, console_router, refused
@@ -108,14 +108,15 @@ def _teams(page: Page, status: int = 200, error: str = "", typed: str = "") -> R
 
 def _team(page: Page, team: Team, status: int = 200, error: str = "") -> Response:
     with page.service.reading() as tx:
-        students, runs = students_by_team(tx)[team.id], list_runs(tx, team.name)
+        students, ids = students_by_team(tx)[team.id], matching_runs(tx, team.name)
+        runs = list_runs(tx, ids[:PAGE_ROWS])
     return page.render(
         "console/team.html",
         status,
         error=error,
         team=team,
         students=students,
-        runs=runs[:PAGE_ROWS],
-        more=len(runs) > PAGE_ROWS,
+        runs=runs,
+        more=len(ids) > PAGE_ROWS,
         seed=new_seed(),
     )
