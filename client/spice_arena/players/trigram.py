@@ -49,5 +49,4 @@ class Trigram(Player):
     def _keys(self, a: Symbols, b: Symbols, c: Symbols) -> NDArray[np.int64]:
         """Write each trigram as one number, so that those of one context sort together."""
         size = self._mark + 1
-        keys: NDArray[np.int64] = (a.astype(np.int64) * size + b) * size + c
-        return keys
+        return np.asarray((a.astype(np.int64) * size + b) * size + c, dtype=np.int64)
