@@ -14,6 +14,8 @@ from spice_arena_server.problems.statistics import PerTrainingSet
 MOST_PUZZLES = 500
 # Only the end of a long prefix is shown, and so only that is kept.
 SHOWN = 80
+# Counting trigrams takes some 50 bytes a symbol, and any visitor can set it off.
+MOST_LEARNED = 500_000
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,10 @@ def cut_puzzles(train: Sequences) -> list[Puzzle]:
     rng = np.random.default_rng(0)
     order = rng.permutation(len(train))
     count = min(MOST_PUZZLES, max(len(train) // 10, 1))
+    others = order[count:]
+    enough = train.lengths[others].cumsum().searchsorted(MOST_LEARNED) + 1
     trigram = Trigram()
-    trigram.fit(train.take(order[count:]))
+    trigram.fit(train.take(others[:enough]))
     prefixes, targets = train.take(order[:count]).cut(rng)
     return [
         Puzzle(len(prefix), prefix[-SHOWN:], following, top_five(trigram(prefix)))

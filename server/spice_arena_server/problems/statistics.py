@@ -1,5 +1,7 @@
 """What a training set looks like. Nothing here reads a test set."""
 
+import gzip
+import io
 import math
 import threading
 from collections.abc import Callable
@@ -8,9 +10,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from spice_arena.sequences import Sequences
+from spice_arena.formats import read_sequences
+from spice_arena.sequences import Sequences, offsets_of
 from spice_arena_server.competition.state import Problem
-from spice_arena_server.problems.catalogue import load_train
+from spice_arena_server.problems.catalogue import gzipped_train
 from spice_arena_server.service import Transaction
 
 BINS = 24
@@ -18,7 +21,8 @@ COMMONEST = 48
 
 T = TypeVar("T")
 
-# A training set can take 100 MB to read, so only one is in memory at a time.
+# Parsing takes ten times the size of the text, so it is done in pieces, for one set at a time.
+_PIECE_BYTES = 1 << 19
 _reading = threading.Lock()
 
 
@@ -34,8 +38,21 @@ class PerTrainingSet(Generic[T]):
         if digest not in self._done:
             with _reading:
                 if digest not in self._done:
-                    self._done[digest] = self._work(load_train(tx, problem))
+                    self._done[digest] = self._work(_read_in_pieces(tx, problem))
         return self._done[digest]
+
+
+def _read_in_pieces(tx: Transaction, problem: Problem) -> Sequences:
+    symbols, lengths = bytearray(), []
+    with gzip.open(io.BytesIO(gzipped_train(tx, problem))) as file:
+        file.readline()
+        while lines := file.readlines(_PIECE_BYTES):
+            header = b"%d %d\n" % (len(lines), problem.alphabet_size)
+            piece = read_sequences(b"".join([header, *lines]), f"{problem.id}.spice.train")
+            symbols += piece.symbols.tobytes()
+            lengths.append(piece.lengths)
+    offsets = offsets_of(np.concatenate(lengths))
+    return Sequences(np.frombuffer(symbols, np.int32), offsets, problem.alphabet_size)
 
 
 @dataclass(frozen=True)
@@ -51,7 +68,8 @@ class Statistics:
 
 def summarise(train: Sequences) -> Statistics:
     lengths = train.lengths
-    counts = np.bincount(train.symbols, minlength=train.alphabet_size)
+    counts = np.zeros(train.alphabet_size, np.int64)
+    np.add.at(counts, train.symbols, 1)
     order = np.argsort(-counts, kind="stable")[: min(COMMONEST, np.count_nonzero(counts))]
     return Statistics(
         symbols=len(train.symbols),

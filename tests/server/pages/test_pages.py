@@ -10,7 +10,7 @@ from spice_arena.sequences import Sequences
 from spice_arena_server import addresses
 from spice_arena_server.competition.acts import change_problem, change_settings
 from spice_arena_server.problems.by_hand import cut_puzzles
-from spice_arena_server.problems.statistics import summarise
+from spice_arena_server.problems.statistics import PerTrainingSet, summarise
 from spice_arena_server.problems.store import save_problems
 from spice_arena_server.runs.revealing import reveal
 from spice_arena_server.runs.voiding import void_run
@@ -179,11 +179,17 @@ def test_a_histogram_counts_every_sequence_and_one_giant_does_not_flatten_it():
     assert facts.commonest == [(1, 5000), (2, 200), (0, 100)]
 
 
+def test_a_training_set_read_in_pieces_is_the_one_that_was_stored(service, draft, monkeypatch):
+    monkeypatch.setattr("spice_arena_server.problems.statistics._PIECE_BYTES", 100)
+    with service.reading() as tx:
+        assert PerTrainingSet(lambda train: train)(tx, tx.competition.problem("p")) == draft.train
+
+
 def test_charts_place_their_values_and_take_flat_ones():
     line = Document(line_chart([Series("a", [(0, 0), (5, 1)])], title="t", steps=True))
     assert line.all("path")[0]["d"] == "M0.0 100.0h0H100.0V0.0H100"
     bars = Document(bar_chart([("a", 10), ("b", 5)], title="t")).all("rect")
-    assert [bar["height"] for bar in bars] == ["100.0", "50.0"]
+    assert [bar["height"] for bar in bars] == ["100.0%", "50.0%"]
     assert "nan" not in line_chart([Series("a", [(3, 0)])], title="t") + bar_chart(
         [("a", 0)], title="t"
     )
