@@ -10,7 +10,8 @@ from markupsafe import Markup
 from spice_arena_server.web.pages.templating import fill
 
 COLOURS = 6
-_MOST_BAR_LABELS = 8
+# How many characters fit under a chart on a phone.
+_AXIS_CHARACTERS = 32
 
 Ticks = Sequence[tuple[float, str]]
 
@@ -79,7 +80,8 @@ def bar_chart(
     values = [value for _, value in bars]
     y_ticks = round_ticks(0, max(values), whole=all(value == int(value) for value in values))
     down, width = _scale(y_ticks[-1][0], 0), 100 / len(bars)
-    every = math.ceil(len(bars) / _MOST_BAR_LABELS)
+    widest = max(len(label) for label, _ in bars) + 1
+    every = math.ceil(len(bars) * widest / _AXIS_CHARACTERS)
     middles = [(round((n + 0.5) * width, 2), label) for n, (label, _) in enumerate(bars)]
     return fill(
         "chart.html",

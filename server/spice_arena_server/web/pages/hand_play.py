@@ -36,9 +36,8 @@ def play_by_hand(page: ThePage, problem_id: str, game: Annotated[Game, Query()])
         problem = tx.competition.problem(problem_id, for_host=page.viewer.host)
         pool, facts = puzzles(tx, problem), statistics(tx, problem)
         labels = shown_labels(tx, problem)
-    number = (tx.now.microsecond + tx.now.second if game.puzzle is None else game.puzzle) % len(
-        pool
-    )
+    any_one = tx.now.microsecond + tx.now.second
+    number = (any_one if game.puzzle is None else game.puzzle) % len(pool)
     puzzle, size = pool[number], problem.alphabet_size
     ranking, error = _ranking(game, problem, labels)
     answered = not error and bool(ranking) and (game.done or len(ranking) == min(RANKS, size + 1))

@@ -89,8 +89,6 @@ def _draw(tx: Transaction, drawing: _Drawing) -> Markup:
     topic, board, competition = drawing.topic, drawing.board, tx.competition
     private_open = scores_open(competition, "private")
     finalists = finalists_on(tx, board)
-    rows: list[Line | Finalist] = [*board.lines, *finalists]
-    rows.sort(key=lambda row: -(row.tally if isinstance(row, Line) else row).total)
     values: dict[str, object] = {
         "url": topic.url,
         "settings": competition.settings,
@@ -101,7 +99,8 @@ def _draw(tx: Transaction, drawing: _Drawing) -> Markup:
         "private_open": private_open or topic.for_host,
     }
     if topic.view == "projector":
-        return fill("projector_panel.html", **values, rows=rows, under_way=drawing.under_way)
+        values |= {"finalists": finalists, "revealed": competition.revealed_at}
+        return fill("projector_panel.html", **values, under_way=drawing.under_way)
     values["chart"] = timeline(board, competition.settings.zone)
     if topic.problem_id:
         problem = board.shown[0]
@@ -115,6 +114,8 @@ def _draw(tx: Transaction, drawing: _Drawing) -> Markup:
             published=published,
             along=lambda value: f"{2 + 96 * (value - low) / (high - low or 1):.1f}%",
         )
+    rows: list[Line | Finalist] = [*board.lines, *finalists]
+    rows.sort(key=lambda row: -(row.tally if isinstance(row, Line) else row).total)
     best = best_of_2016(tx, board)
     comparable = bool(board.counted) and all(problem.id in best for problem in board.counted)
     return fill(
