@@ -10,12 +10,14 @@ from spice_arena.errors import FormatError, RefusedError
 from spice_arena_server.names import clean_name, name_key
 from spice_arena_server.teams import sheets
 from spice_arena_server.teams.headings import Header, as_header, plain
-from spice_arena_server.teams.sheets import MAX_BYTES, MAX_ROWS, SEPARATORS, Row
+from spice_arena_server.teams.sheets import MAX_BYTES, SEPARATORS, Row
 from spice_arena_server.teams.students import Register, Student
 
+MAX_ROWS = 10_000
 _ROWS_ABOVE_HEADER = 30
 _FAULTS_SHOWN = 10
-_NO_VALUE = re.compile(r"[-–—?]*|n/a|nan|null|#[a-z/0]+[!?]?", re.I)
+# As programs write an empty cell. The letter case matters, since Nan and Null are names.
+_NO_VALUE = re.compile(r"[-–—?]*|n/a|N/A|nan|NaN|null|NULL")
 _RULE = re.compile(r"[-=_`:*\s]{3,}")
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|ref!|name\?|value!|div/0!|num!|null!)", re.I)
 # What Excel makes of a long number: 2.02701E+11.
@@ -56,6 +58,8 @@ def read_roster(data: bytes, name: str, *, solo: bool = False) -> Roster:
         if solo and header.name_columns:
             header.columns.pop("team", None)
         notes = [f"Read {header.describe()}."]
+        if header.row.number > 1:
+            notes.append(f"Row {header.row.number} holds the headings; rows above it are left out.")
     faults: list[str] = []
     lines = list(_distinct(_lines(header, rows, faults), faults, notes))
     if "team" in header.columns:
@@ -70,13 +74,21 @@ def read_roster(data: bytes, name: str, *, solo: bool = False) -> Roster:
 
 
 def _best_header(rows: Iterable[Row]) -> Header | None:
-    """A title such as "Students" also reads as a header, so the fullest one is taken."""
-    best = None
+    """A title such as "Students" also reads as a header, so the fullest one is taken.
+
+    Of two that are as full and follow each other, the second is taken if it is all headings.
+    """
+    best: Header | None = None
+    previous = None
     with suppress(FormatError):
         for row in islice(rows, _ROWS_ABOVE_HEADER):
             header = as_header(row)
-            if header and (best is None or len(header.columns) > len(best.columns)):
-                best = header
+            if header:
+                found, before = len(header.columns), len(best.columns) if best else 0
+                under_title = best and best.row == previous and found == sum(map(bool, row.cells))
+                if found > before or (found == before and under_title):
+                    best = header
+            previous = row
     return best
 
 
@@ -104,7 +116,8 @@ def _list_rows(text: str) -> Iterator[Row]:
 
 
 def _workbook(data: bytes, name: str) -> tuple[Header | None, list[Row]]:
-    filled = {title: rows for title, rows in sheets.workbook_rows(data, name).items() if rows}
+    read = sheets.workbook_rows(data, name, _ROWS_ABOVE_HEADER + MAX_ROWS + 1)
+    filled = {title: rows for title, rows in read.items() if rows}
     headed = {title: rows for title, rows in filled.items() if _best_header(rows)}
     candidates = headed or filled
     if len(candidates) > 1:

@@ -12,7 +12,6 @@ from spice_arena.errors import FormatError
 from spice_arena.text import decode
 
 MAX_BYTES = 2 * 2**20
-MAX_ROWS = 10_000
 _MAX_UNZIPPED_BYTES = 50 * 2**20
 _MAX_COLUMNS = 200
 SEPARATORS = ",;\t|"
@@ -47,14 +46,14 @@ def text_rows(text: str, name: str, separator: str) -> Iterator[Row]:
     try:
         for cells in reader:
             number += 1
-            if number and any(cell.strip() for cell in cells):
-                yield Row(number, [cell.strip() for cell in cells])
+            if number and any(kept := [cell.strip() for cell in cells[:_MAX_COLUMNS]]):
+                yield Row(number, kept)
     except csv.Error as error:
         raise FormatError(f"{name}, row {number + 1}: {error}; is a quote left open?") from error
 
 
-def workbook_rows(data: bytes, name: str) -> dict[str, list[Row]]:
-    """Read the sheets that show, by their titles."""
+def workbook_rows(data: bytes, name: str, most: int) -> dict[str, list[Row]]:
+    """Read the sheets that show, by their titles, each up to ``most`` rows."""
     import openpyxl
 
     try:
@@ -68,12 +67,16 @@ def workbook_rows(data: bytes, name: str) -> dict[str, list[Row]]:
                 # Some programs state a sheet's size wrongly, which would cut rows off.
                 sheet.reset_dimensions()
                 rows = (
-                    Row(number, [_shown(cell.value, cell.number_format) for cell in cells])
-                    for number, cells in enumerate(sheet.iter_rows(max_col=_MAX_COLUMNS), 1)
-                    if any(cell.value is not None for cell in cells)
+                    (number, [_shown(c.value, c.number_format) for c in cells[:_MAX_COLUMNS]])
+                    for number, cells in enumerate(sheet.iter_rows(), 1)
                 )
-                filled = (row for row in rows if any(row.cells))
-                sheets[sheet.title] = list(islice(filled, MAX_ROWS + 1))
+                # Blank rows are not padded, since a format in the last row makes a million.
+                filled = (
+                    Row(number, cells + [""] * (_MAX_COLUMNS - len(cells)))
+                    for number, cells in rows
+                    if any(cells)
+                )
+                sheets[sheet.title] = list(islice(filled, most))
     except FormatError:
         raise
     # On a damaged file openpyxl raises whatever its parsers raise.
