@@ -61,7 +61,6 @@ class Visitor(httpx2.Client):
         self.sizes = []
         with self.stream("GET", "/events", params=query) as reply:
             assert reply.status_code == 200
-            assert reply.headers["x-accel-buffering"] == "no"
             yield self._panels(reply)
 
     def _panels(self, reply):

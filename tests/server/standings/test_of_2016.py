@@ -47,7 +47,7 @@ def test_the_finalists_join_only_a_revealed_board_that_counts_all_fifteen(archiv
         reveal(service)
         text = visitor.read("/").text
         assert "shib 2016 10.4498" in text
-        assert text.index("vha 2016") < text.index("1 Otters") < text.index("Rafael-UoL")
+        assert text.index("vha 2016") < text.index(" 1 Otters") < text.index("Rafael-UoL")
         assert "shib" in visitor.read("/projector").text
         assert "shib" not in visitor.read("/", split="public").text
         change_problem(service, "x9", practice=True)
