@@ -1,7 +1,7 @@
 """The figures of docs/champion.md that `spice bench` does not give.
 
-    python benchmarks/champion.py parts|quirks [ID ...]
-    python benchmarks/champion.py fresh [NAME ...]
+    python -m benchmarks.champion parts|quirks [ID ...]
+    python -m benchmarks.champion fresh [NAME ...]
 
 parts and quirks read the public sets in SPICE_ARCHIVE, and reuse the fits that `spice bench` kept.
 """

@@ -9,14 +9,12 @@ made-up one of that size. Fits are set beside a count of trigrams in plain Pytho
 import argparse
 import subprocess
 import sys
-import time
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from benchmarks.harness import ARCHIVE
+from benchmarks.harness import ARCHIVE, seconds
 from spice_arena.archive import open_archive
 from spice_arena.errors import ModelError
 from spice_arena.models import Ranker, load_model
@@ -47,12 +45,6 @@ def largest_problem() -> tuple[Sequences, Sequences]:
         train = Sequences(symbols.astype(np.int32), offsets, 49)
     # Training saw every context of these, which is the slowest case for the counting players.
     return train, train[:ASKED].cut(rng)[0]
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def count_plainly(train: Sequences) -> None:

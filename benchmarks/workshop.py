@@ -1,6 +1,6 @@
 """Times the making of problems through `spice-server`, start-up and storage included.
 
-    python benchmarks/workshop.py [GROUP ...]
+    python -m benchmarks.workshop [GROUP ...]
 
 The groups are generate, build, alphabet and recipes. Needs Linux or macOS, for peak memory.
 """

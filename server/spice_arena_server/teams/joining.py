@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import update
 
@@ -90,7 +91,7 @@ def join(
                 )
             ids = insert_teams(tx, [free_name(tx, name)], seed, approved=False)
             insert_students(tx, [(ids[name], student) for student in students])
-            tx.record(Act.TEAM_JOINED, name)
+            replace(tx, actor="join page").record(Act.TEAM_JOINED, name)
     return Credentials(name, team_token(seed, name))
 
 

@@ -11,8 +11,7 @@ from spice_arena.errors import SpiceError
 from spice_arena.messages import STATUS
 from spice_arena_server.web.errors import as_refusal
 from spice_arena_server.web.pages.page import Page
-from spice_arena_server.web.pages.routing import _host_page as require_host
-from spice_arena_server.web.pages.routing import page_router
+from spice_arena_server.web.pages.routing import page_router, require_host
 
 Text = Annotated[str, Form()]
 Tick = Annotated[bool, Form()]

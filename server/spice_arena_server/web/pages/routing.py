@@ -39,20 +39,20 @@ def _check_form(page: Page, proof: object) -> None:
 ThePage = Annotated[Page, Depends(_page, scope="function")]
 
 
-async def _host_page(page: ThePage) -> Page:
+async def require_host(page: ThePage) -> Page:
     if not page.viewer.host:
         code = "forbidden" if page.viewer.team else "bad_token"
         raise RefusedError(code, "this page is for the host; sign in with the host's token")
     return page
 
 
-HostPage = Annotated[Page, Depends(_host_page, scope="function")]
+HostPage = Annotated[Page, Depends(require_host, scope="function")]
 
 
 def page_router(*, for_host: bool = False, **options: Any) -> APIRouter:
     """Make a router whose every route is guarded, whatever its handler asks for."""
     return APIRouter(
-        dependencies=[Depends(_host_page if for_host else _page, scope="function")],
+        dependencies=[Depends(require_host if for_host else _page, scope="function")],
         default_response_class=HTMLResponse,
         include_in_schema=False,
         **options,
