@@ -1,6 +1,6 @@
 // A bigram model in Java 11 or later, which answers with a ranking.
 //
-//   spice play 0 --model "cmd:java examples/Bigram.java"
+//   spice play 1 --model "cmd:java examples/Bigram.java"
 
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 # A bigram model in R, which answers with a score per symbol.
 #
-#   spice play 0 --model "cmd:Rscript examples/bigram.R"
+#   spice play 1 --model "cmd:Rscript examples/bigram.R"
 
 numbers <- function(line) as.integer(strsplit(line, " ", fixed = TRUE)[[1]])
 

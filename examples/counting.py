@@ -1,7 +1,7 @@
 """A function and a class, the two plainest kinds of model.
 
-spice play 0 --model examples/counting.py:repeat
-spice play 0 --model examples/counting.py:Counting --param memory=3
+spice play 1 --model examples/counting.py:repeat
+spice play 1 --model examples/counting.py:Counting --param memory=3
 """
 
 from collections import Counter, defaultdict

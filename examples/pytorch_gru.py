@@ -1,6 +1,6 @@
 """A recurrent network in PyTorch.
 
-spice play 0 --model examples/pytorch_gru.py:model --param epochs=2
+spice play 1 --model examples/pytorch_gru.py:model --param epochs=2
 """
 
 from torch import nn

@@ -1,6 +1,6 @@
 """Logistic regression on the last few symbols, in scikit-learn.
 
-spice play 0 --model examples/sklearn_window.py:model --param window=4
+spice play 1 --model examples/sklearn_window.py:model --param window=4
 """
 
 from sklearn.linear_model import LogisticRegression

@@ -1,7 +1,7 @@
 """Play the SPiCe sequence prediction challenge.
 
 >>> arena = Arena("http://localhost:8000", token="…")
->>> arena.play("0", lambda prefix: [3, 0, 1, 2], name="constant").score
+>>> arena.play("1", lambda prefix: [3, 0, 1, 2], name="constant").score
 """
 
 from importlib import import_module

@@ -20,10 +20,10 @@ def run_all(
     seeds: Sequence[int | None],
     at_once: int | None = None,
     resume: bool = False,
-) -> dict[Job, Measurement]:
+) -> tuple[dict[Job, Measurement], ModelError | None]:
     """Run the jobs that have no saved result. Those of the user's models count only on ``resume``.
 
-    A model that fails is dropped, and the others finish before the error is raised.
+    Gives the measurements of the models that finished, and the failure of any that did not.
     """
     jobs = [Job(entry, each, seed) for entry in entries for each in problems for seed in seeds]
     found = {job: saved.load(job) for job in jobs if resume or saved.is_current(job)}
@@ -46,29 +46,34 @@ def run_all(
             job, outcome = workers.finished()
             name = f"{job.entry.label} on problem {job.problem.id}"
             if isinstance(outcome, str):
-                failures.setdefault(job.entry.label, f"{name}: {outcome}")
                 waiting = [other for other in waiting if other.entry is not job.entry]
-                if waiting:
+                if waiting and job.entry.label not in failures:
                     note(f"{name} failed. The reason follows when the other models are done.")
+                failures.setdefault(job.entry.label, f"{name}: {outcome}")
                 continue
             saved.save(job, outcome)
             done[job] = outcome
             advance()
             seed = "" if job.seed is None else f", seed {job.seed}"
             note(f"[{len(done)}/{len(jobs)}] {name}{seed}: {outcome.per_prefix.mean():.4f}")
-        if failures:
-            raise ModelError("\n".join(failures.values()))
-    return {job: done[job] for job in jobs}
+    whole = {job: done[job] for job in jobs if job.entry.label not in failures}
+    if failures:
+        _tell_how_to_resume(done)
+    return whole, ModelError("\n".join(failures.values())) if failures else None
 
 
 @contextmanager
 def _telling_how_to_resume(done: Sized) -> Iterator[None]:
     try:
         yield
-    except (ModelError, KeyboardInterrupt):
-        if len(done):
-            note(f"Results saved so far: {len(done)}. Add --resume to carry on from them.")
+    except KeyboardInterrupt:
+        _tell_how_to_resume(done)
         raise
+
+
+def _tell_how_to_resume(done: Sized) -> None:
+    if len(done):
+        note(f"Results saved so far: {len(done)}. Add --resume to carry on from them.")
 
 
 def _is_combination(job: Job) -> bool:

@@ -57,11 +57,13 @@ def bench(
     if out:
         # A folder that cannot be made should fail now, and not after hours of training.
         out.mkdir(parents=True, exist_ok=True)
-    measured = run.run_all(entries, chosen_problems, chosen_seeds, jobs, resume)
-    found = results.summarise(measured, split)
-    if as_json:
-        print_json(found)
-    else:
-        print_table(*tables.terminal_table(found))
-    if out:
-        files.write_files(found, out)
+    measured, failure = run.run_all(entries, chosen_problems, chosen_seeds, jobs, resume)
+    if found := results.summarise(measured, split):
+        if as_json:
+            print_json(found)
+        else:
+            print_table(*tables.terminal_table(found))
+        if out:
+            files.write_files(found, out)
+    if failure:
+        raise failure

@@ -19,6 +19,9 @@ _KINDS = (
     "return integers (a ranking), floats (a score per symbol, the end last) "
     "or a mapping from symbol to score"
 )
+_ARGSORT = "If this is an argsort of scores, return the scores themselves"
+# In a smaller alphabet, honest counts can be 0, 1, 2, … in some order by chance.
+_SURELY_INDICES = 9
 _ONLY_INT = {int}
 
 
@@ -79,6 +82,8 @@ def _from_symbols(symbols: list[int], alphabet_size: int) -> list[int]:
         found = _stranger(symbols, alphabet_size)
         if not found and len(set(symbols)) < len(symbols):
             found = "holds a symbol more than once; each symbol may take one rank"
+    if found and sorted(symbols) == list(range(alphabet_size + 1)):
+        raise ModelError(f"{found}. {_ARGSORT}")
     if found and one_each:
         raise ModelError(f"{found}. If these integers are scores, return them as floats")
     if found:
@@ -103,6 +108,12 @@ def _from_scores(scores: NDArray[np.floating], alphabet_size: int) -> list[int]:
         raise ModelError(
             "holds every symbol once, as a float, so it could be a ranking or scores; "
             "return a ranking as integers, or scores as a mapping from symbol to score"
+        )
+    may_be_indices = lowest == 0 and _SURELY_INDICES <= alphabet_size == scores[scores.argmax()]
+    if may_be_indices and np.array_equal(np.sort(scores), np.arange(alphabet_size + 1)):
+        raise ModelError(
+            f"holds each of 0 to {alphabet_size} once, as a float. {_ARGSORT}; if these are "
+            "scores, return them as a mapping from symbol to score"
         )
     return top_five(scores)
 

@@ -4,6 +4,7 @@ import ast
 import copy
 import hashlib
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial, reduce
@@ -30,6 +31,11 @@ def load_model(spec: str, params: Mapping[str, object] | None = None) -> Any:
         return Program(spec.removeprefix(PROGRAM), **settings)
     if spec.lower().endswith(".py"):
         raise ModelError(f"say which function, class or object of the file to use: {spec}:NAME")
+    if ":" not in spec and re.search(r"[\s./\\]", spec):
+        raise ModelError(
+            f"{spec!r} is not a built-in player. Name Python code as FILE.py:NAME or MODULE:NAME, "
+            'and a program by its command, as in "cmd:Rscript model.R"'
+        )
     if ":" not in spec:
         return configure(player_class(spec), settings, spec)
 

@@ -52,6 +52,7 @@ def needing_extra(what: str) -> Iterator[None]:
         if library not in EXTRA:
             raise
         raise ModelError(
-            f"{what} needs {library}, which is not installed; "
-            'in a clone of SPiCe Arena, run: pip install ".[players]"'
+            f"{what} needs {library}, which is not installed. Run `pip install {library}`, or take "
+            'the whole players extra: pip install ".[players]" in a clone, or the line on your '
+            "server's Get started page"
         ) from None

@@ -68,14 +68,19 @@ class Entry:
         waiting = [problem for problem in problems if self._is_to_play(problem, skip_unplayable)]
         if not waiting and not self.finished:
             raise SpiceError(f"there is no {self._options.split} set that this model can play")
+        if self._name != self._stem and not self._options.resume:
+            note(f"The name '{self._stem}' is in use, so this is a new run: '{self._name}'.")
         if waiting and self._options.private and not self._api.team().approved:
             raise RefusedError("not_approved", "ask the host to approve your team for private runs")
         try:
             for start in range(0, len(waiting), self._options.at_once):
                 self._play_together(waiting[start : start + self._options.at_once])
         except BaseException as error:
+            kept = "Your answers so far are kept."
+            if not self._options.private:
+                kept += " If you change the model, start a new run rather than resume this one."
             for name in {run.name for run in self._started}:
-                error.add_note(f"Your answers so far are kept. {self._options.advice.resume(name)}")
+                error.add_note(f"{kept} {self._options.advice.resume(name)}")
             raise
         if self._refusals:
             for other in self._refusals[1:]:
@@ -93,8 +98,6 @@ class Entry:
             self._name = names.to_resume(self._stem, public, exact_first=options.name is not None)
             return
         self._name = names.unused(self._stem, (run.name for run in public))
-        if self._name != self._stem:
-            note(f"The name '{self._stem}' is in use, so this is a new run: '{self._name}'.")
 
     def _earlier_run(self, problem: Problem, split: Split) -> Run | None:
         for run in self._earlier:

@@ -107,7 +107,8 @@ def test_the_users_own_results_are_reused_only_on_request(bench, home):
 
 def test_a_failing_model_shows_its_traceback_once_and_the_others_are_saved(spice, drafts):
     failed = spice("bench", "data", "-m", "m.py:broken", "-m", "trigram", "--json")
-    assert (failed.code, failed.out) == (1, "")
+    assert failed.code == 1
+    assert [each["model"] for each in json.loads(failed.out)] == ["trigram", "trigram"]
     assert failed.err.count("return [1 // 0]") == 1
     assert "workers.py" not in failed.err
     assert "saved so far: 2. Add --resume" in failed.err

@@ -85,6 +85,13 @@ def test_a_faulty_or_ambiguous_answer_is_refused_with_its_cause(answer, cause):
         ranking_of(answer)
 
 
+@pytest.mark.parametrize("kind", [int, float])
+def test_an_argsort_is_never_taken_for_scores(kind):
+    with pytest.raises(ModelError, match="argsort of scores, return the scores themselves"):
+        ranking_of(np.argsort(np.sin(np.arange(21))).astype(kind), 20)
+    assert ranking_of([2.0, 0.0, 1.0], 2) == [0, -1, 1]
+
+
 def test_a_model_cannot_change_the_callers_prefix():
     prefix = [1]
     Ranker(lambda given: [given.pop()], 6)(prefix)
