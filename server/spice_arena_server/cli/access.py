@@ -14,7 +14,7 @@ def host_token(json: JsonFlag = False, data: DataOption = None, url: UrlOption =
     """Make a token for the console at /host. Any earlier one stops working at once."""
     from spice_arena_server.teams.accounts import rotate_host_token
 
-    with opened(data, url) as service:
+    with opened(data, url, create=False) as service:
         token = rotate_host_token(service)
     if json:
         print_json({"token": token})

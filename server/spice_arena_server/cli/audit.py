@@ -8,7 +8,7 @@ def audit(json: JsonFlag = False, data: DataOption = None, url: UrlOption = None
     """List everything that the host has done, the latest first."""
     from spice_arena_server.competition.audit import audit_log
 
-    with opened(data, url) as service, service.reading() as tx:
+    with opened(data, url, create=False) as service, service.reading() as tx:
         entries, settings = audit_log(tx.sql), tx.competition.settings
     if json:
         print_json(entries)

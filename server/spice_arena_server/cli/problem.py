@@ -32,6 +32,7 @@ def import_(
 
     with opened(data, url) as service, bars() as progress:
         report = import_archive(service, path, progress)
+        stored = service.current().problems.values()
     if json:
         print_json(report.problems)
     else:
@@ -40,6 +41,11 @@ def import_(
                 for remark in problem.notes:
                     say(f"Note: {remark}")
         say(report.summary)
+        if ids := [each.id for each in stored if each.practice and "private" not in each.test_sets]:
+            say(
+                f"With no private set, these are for practice and left out of totals: "
+                f"{', '.join(ids)}. `problem set ID --counted` counts one."
+            )
     if not report.ok:
         raise SpiceError(report.failure)
 
@@ -152,7 +158,7 @@ def export(
     """Write a problem in the 2016 layout, targets and all."""
     from spice_arena_server.problems.exporting import export_problem
 
-    with opened(data, url) as service, bars() as progress:
+    with opened(data, url, create=False) as service, bars() as progress:
         paths = export_problem(service, problem_id, folder, progress, replace=replace)
     if json:
         print_json(paths)
@@ -180,7 +186,7 @@ def set_(
     from spice_arena_server.competition.acts import change_problem
     from spice_arena_server.problems.listing import list_problems
 
-    with opened(data, url) as service:
+    with opened(data, url, create=False) as service:
         change_problem(
             service, problem_id, released=released, practice=practice, labels_hidden=hidden
         )

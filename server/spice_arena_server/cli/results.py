@@ -38,7 +38,7 @@ def export(
     kind = next((kind for kind in marks.FORMATS if file.suffix.lower() == f".{kind}"), None)
     if kind is None:
         raise SpiceError(f"{file} must end in .csv, .xlsx or .json, which says what to write")
-    with opened(data, url) as service, service.reading() as tx:
+    with opened(data, url, create=False) as service, service.reading() as tx:
         found = marks.marks_of(tx)
     rows: marks.By = "team" if by == "team" else "student"
     file.write_bytes(marks.export(found, kind, rows, semicolons=semicolons))
@@ -63,7 +63,7 @@ def show(
     from spice_arena_server.competition.visibility import HOST
     from spice_arena_server.standings.debrief import shake_up
 
-    with opened(data, url) as service, service.reading() as tx:
+    with opened(data, url, create=False) as service, service.reading() as tx:
         placings = shake_up(tx, HOST)
     if json:
         print_json(placings)
@@ -96,7 +96,7 @@ def compare(
     from spice_arena_server.competition.visibility import HOST
     from spice_arena_server.standings import debrief
 
-    with opened(data, url) as service, service.reading() as tx:
+    with opened(data, url, create=False) as service, service.reading() as tx:
         found = debrief.compare(
             tx, HOST, problem, "public" if split == "public" else "private", first, second
         )
@@ -112,10 +112,13 @@ def _print_comparison(found: "Comparison") -> None:
     def words(symbols: list[int]) -> str:
         return " ".join(map(str, symbols))
 
+    def lengths(shortest: int, longest: int) -> str:
+        return f"{shortest} to {longest}" if shortest < longest else str(shortest)
+
     names = found.first.team, found.second.team
     say(f"{names[0]} minus {names[1]}: {found.gap.size:+.4f} ± {found.gap.margin:.4f}\n")
     groups = (
-        (f"{g.shortest} to {g.longest}", g.prefixes, f"{g.first:.4f}", f"{g.second:.4f}")
+        (lengths(g.shortest, g.longest), g.prefixes, f"{g.first:.4f}", f"{g.second:.4f}")
         for g in found.by_length
     )
     print_table(("length", "prefixes", *names), groups)

@@ -8,7 +8,7 @@ def reveal(yes: YesFlag = False, data: DataOption = None, url: UrlOption = None)
     """End play, and open private scores and targets to everyone. This cannot be undone."""
     from spice_arena_server.runs import revealing
 
-    with opened(data, url) as service:
+    with opened(data, url, create=False) as service:
         with service.reading() as tx:
             competition, unfinished = tx.competition, revealing.unfinished_private_runs(tx)
         if competition.revealed_at:

@@ -72,7 +72,7 @@ def rotate(
 
     if bool(names) == everyone:
         raise SpiceError("name the teams that need a new token, or give --all")
-    with opened(data, url) as service:
+    with opened(data, url, create=False) as service:
         if not names:
             names = [team.name for team in service.current().teams.values() if not team.baseline]
             confirm(f"Stop the tokens of all {len(names):,} teams from working?", yes)

@@ -27,7 +27,7 @@ def list_(
     """List runs, the latest first. Private scores are left out while they are secret."""
     from spice_arena_server.teams.listing import list_runs, matching_runs
 
-    with opened(data, url) as service, service.reading() as tx:
+    with opened(data, url, create=False) as service, service.reading() as tx:
         runs = list_runs(tx, matching_runs(tx, team, problem, split or "", state or ""))
     if json:
         print_json(runs)
@@ -58,7 +58,7 @@ def void(
     from spice_arena_server.runs.records import get_run
     from spice_arena_server.runs.voiding import void_run, void_warning
 
-    with opened(data, url) as service:
+    with opened(data, url, create=False) as service:
         with service.reading() as tx:
             run = get_run(tx, run_id)
         team = tx.competition.teams[run.team_id].name
@@ -85,7 +85,7 @@ def baseline(
     for player in players:
         player_class(player)
     played = {}
-    with opened(data, url) as service:
+    with opened(data, url, create=False) as service:
         total = len(problem or [p for p in service.current().problems.values() if p.train])
         for player in dict.fromkeys(players):
             with progress(player, total) as advance:

@@ -69,7 +69,7 @@ def approve(
 
     if bool(names) == everyone:
         raise SpiceError("name the teams to approve, or give --all")
-    with opened(data, url) as service:
+    with opened(data, url, create=False) as service:
         names = names or [team.name for team in joining.waiting(service.current())]
         approved = joining.approve(service, names)
     say(f"Approved {', '.join(approved)}." if approved else "No team was waiting for that.")
@@ -110,15 +110,32 @@ def remove(
     """Take back a team that has no runs, with its students."""
     from spice_arena_server.teams.accounts import remove_team
 
-    with opened(data, url) as service:
+    with opened(data, url, create=False) as service:
         name = service.current().team_named(name).name
         confirm(f"Remove {name} and its students?", yes)
         remove_team(service, name)
     say(f"Removed {name}.")
 
 
+@app.command()
+def drop(
+    name: Name,
+    student: Annotated[str, typer.Argument(help="The student's name, email or number.")],
+    data: DataOption = None,
+    url: UrlOption = None,
+) -> None:
+    """Take a student out of a team, and so out of the marks."""
+    from spice_arena_server.teams.students import drop_student, member_called
+
+    with opened(data, url, create=False) as service:
+        with service.reading() as tx:
+            member = member_called(tx, tx.competition.team_named(name), student)
+        dropped = drop_student(service, member.id)
+    say(f"Dropped {dropped}. They still know the team's token; `team rotate` replaces it.")
+
+
 def _change(name: str, data: DataOption, url: UrlOption, **changes: Any) -> None:
     from spice_arena_server.teams.accounts import change_team
 
-    with opened(data, url) as service:
+    with opened(data, url, create=False) as service:
         change_team(service, name, **changes)

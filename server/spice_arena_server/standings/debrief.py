@@ -32,6 +32,7 @@ class Placing:
     finished: int
     public_rank: int | None
     public_total: float | None
+    public_runs: int
     # How many places the team gained, among the teams that are on both boards.
     climb: int
     too_close_to_call: bool
@@ -113,6 +114,7 @@ def shake_up(tx: Transaction, viewer: Viewer) -> list[Placing]:
                 finished=tally.finished,
                 public_rank=earlier.rank if earlier else None,
                 public_total=earlier.tally.total if earlier else None,
+                public_runs=earlier.tally.runs if earlier else 0,
                 climb=climbs.get(tally.team.id, 0),
                 too_close_to_call=bool(line.behind and line.behind.too_close),
                 baselines_beaten=[b.team.name for b in baselines if b.total < tally.total],

@@ -48,6 +48,8 @@ class Marks:
     # The problems that private totals are summed over.
     problems: list[str]
     teams: list[TeamMark]
+    # The private mean of each baseline: a fixed line to grade against.
+    baselines: dict[str, float]
 
     def by_student(self) -> list[tuple[Student, TeamMark]]:
         """List the students by name. A team with none stands for itself, so no mark is lost."""
@@ -69,7 +71,13 @@ def marks_of(tx: Transaction) -> Marks:
         for team in list_teams(tx)
     ]
     teams.sort(key=lambda mark: (mark.rank is None, mark.rank or 0))
-    return Marks(tx.competition.settings.title, tx.competition.revealed_at, problems, teams)
+    baselines = {
+        line.tally.team.name: line.tally.total / max(len(problems), 1)
+        for line in boards["private"].lines
+        if line.tally.team.baseline
+    }
+    competition = tx.competition
+    return Marks(competition.settings.title, competition.revealed_at, problems, teams, baselines)
 
 
 def export(marks: Marks, kind: Format, by: By = "team", *, semicolons: bool = False) -> bytes:

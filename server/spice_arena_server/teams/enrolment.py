@@ -13,7 +13,14 @@ from spice_arena_server.service import Service, Transaction
 from spice_arena_server.storage import schema
 from spice_arena_server.teams.accounts import insert_teams
 from spice_arena_server.teams.roster import Line, Roster
-from spice_arena_server.teams.students import Member, Register, Student, insert_students, members
+from spice_arena_server.teams.students import (
+    Member,
+    Register,
+    Student,
+    differs,
+    insert_students,
+    members,
+)
 
 
 @dataclass
@@ -96,6 +103,9 @@ class _Planner:
             if line.student and (known := register.find(line.student)):
                 first_rows.setdefault(known, line.row)
         self._known = {row: member for member, row in first_rows.items()}
+        for line in roster.lines:
+            if line.student and (known := self._known.get(line.row)):
+                self._note_differences(line.row, line.student, known.student)
 
     def plan(self) -> Plan:
         groups = defaultdict(list)
@@ -109,6 +119,13 @@ class _Planner:
             if line.student and line.row not in self._known:
                 self._place_alone(line.row, line.student)
         return Plan(list(self._changes.values()), self._notes, self._misplaced)
+
+    def _note_differences(self, row: int, listed: Student, stored: Student) -> None:
+        if differs(listed, stored):
+            self._notes.append(
+                f"Row {row}: this student stays as {stored}. To correct that, drop the student "
+                "from the team and import again."
+            )
 
     def _renamed(self, groups: dict[str, list[Line]]) -> dict[str, Team]:
         """Find the roster's teams that are here under another name, by who is in them."""

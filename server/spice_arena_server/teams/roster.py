@@ -18,6 +18,14 @@ _ROWS_ABOVE_HEADER = 30
 _FAULTS_SHOWN = 10
 # As programs write an empty cell. The letter case matters, since Nan and Null are names.
 _NO_VALUE = re.compile(r"[-–—?]*|n/a|N/A|nan|NaN|null|NULL")
+# As Moodle, Canvas and teachers write that a student has no team, once made plain.
+_NO_TEAM = re.compile(
+    r"no(groups?|teams?)|none|unassigned|tb[acd]|(aucun|sans|pasde)(groupe|equipe)"
+    r"|keinegruppen?|keinteam|sin(grupos?|equipo)|nohaygrupos"
+)
+_FOOTER = re.compile(
+    r"(total|count|sum|average|mean|summe|gesamt|moyenne|effectif)\b\W*(\d|$)", re.I
+)
 _RULE = re.compile(r"[-=_`:*\s]{3,}")
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|ref!|name\?|value!|div/0!|num!|null!)", re.I)
 # What Excel makes of a long number: 2.02701E+11.
@@ -61,7 +69,7 @@ def read_roster(data: bytes, name: str, *, solo: bool = False) -> Roster:
         if header.row.number > 1:
             notes.append(f"Row {header.row.number} holds the headings; rows above it are left out.")
     faults: list[str] = []
-    lines = list(_distinct(_lines(header, rows, faults), faults, notes))
+    lines = list(_distinct(_lines(header, rows, faults, notes), faults, notes))
     if "team" in header.columns:
         _check_teamless(lines, faults, notes)
     if faults:
@@ -146,7 +154,7 @@ def _one_column(rows: list[Row], name: str) -> list[Row]:
     return rows
 
 
-def _lines(header: Header, rows: list[Row], faults: list[str]) -> Iterator[Line]:
+def _lines(header: Header, rows: list[Row], faults: list[str], notes: list[str]) -> Iterator[Line]:
     headings = [plain(cell) for cell in header.row.cells]
     for row in rows:
         first = plain(row.cells[0])
@@ -155,10 +163,22 @@ def _lines(header: Header, rows: list[Row], faults: list[str]) -> Iterator[Line]
         ruled = _RULE.fullmatch("".join(row.cells))
         if ruled or first == "pointspossible" or (repeated and header.row.number):
             continue
+        if row.number >= rows[-3:][0].number and _is_footer(row):
+            notes.append(f"Row {row.number} looks like a footer, and was left out.")
+            continue
         try:
             yield _line(header, row)
         except RefusedError as error:
             faults.append(f"row {row.number}: {error}")
+
+
+def _is_footer(row: Row) -> bool:
+    """Know "Total: 8 students", or "Total" and a figure. A student called Sum has more cells."""
+    filled = [cell for cell in row.cells if cell]
+    text = " ".join(filled)
+    return len(filled) <= 2 and bool(
+        _FOOTER.match(text) and re.search(r"(?<!\d)\d{1,4}(?!\d)", text)
+    )
 
 
 def _line(header: Header, row: Row) -> Line:
@@ -182,6 +202,7 @@ def _line(header: Header, row: Row) -> Line:
 
     columns = header.columns
     team = cell(columns.get("team"), "the team's name")
+    team = "" if header.name_columns and _NO_TEAM.fullmatch(plain(team)) else team
     name = " ".join(cell(column, "the student's name") for column in header.name_columns).strip()
     email = cell(columns.get("email"), "the email address")
     number = cell(columns.get("number"), "the student number")

@@ -1,13 +1,16 @@
 """Students, and telling whether two records are of the same one."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from typing import Generic, TypeVar
 
-from sqlalchemy import insert, select
+from sqlalchemy import delete, insert, select
 
+from spice_arena.errors import RefusedError
+from spice_arena_server.competition.audit import Act
+from spice_arena_server.competition.state import Team
 from spice_arena_server.names import name_key
-from spice_arena_server.service import Transaction
+from spice_arena_server.service import Service, Transaction
 from spice_arena_server.storage.schema import students
 
 T = TypeVar("T")
@@ -20,6 +23,9 @@ class Student:
     name: str
     email: str = ""
     number: str = ""
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.name, self.email, self.number)))
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,40 @@ def insert_students(tx: Transaction, placed: list[tuple[int, Student]]) -> None:
     if placed:
         rows = [asdict(student) | {"team_id": team_id} for team_id, student in placed]
         tx.sql.execute(insert(students), rows)
+
+
+def differs(listed: Student, stored: Student) -> bool:
+    """Tell whether a roster says something of a student that is not what is stored."""
+    return any(new and new != old for new, old in zip(_keys(listed), _keys(stored), strict=True))
+
+
+def member_called(tx: Transaction, team: Team, text: str) -> Member:
+    """Find one student of a team by name, email or number."""
+    wanted = name_key(text)
+    found = [
+        member
+        for member in members(tx)
+        if member.team_id == team.id and wanted in map(name_key, astuple(member.student))
+    ]
+    if not (found and wanted):
+        raise RefusedError("not_found", f"{team.name} has no student {text!r}")
+    if len(found) > 1:
+        raise RefusedError(
+            "conflict", f"{team.name} has several of {text!r}; give an email or number"
+        )
+    return found[0]
+
+
+def drop_student(service: Service, member_id: int) -> Student:
+    """Take a student out of a team, and so out of the marks. The team keeps its token and runs."""
+    with service.writing() as tx:
+        member = next((member for member in members(tx) if member.id == member_id), None)
+        if member is None:
+            raise RefusedError("not_found", "that student is in no team")
+        tx.sql.execute(delete(students).filter_by(id=member.id))
+        team = tx.competition.teams[member.team_id]
+        tx.record(Act.TEAM_CHANGED, team.name, f"dropped {member.student.name}")
+    return member.student
 
 
 def _keys(student: Student) -> tuple[str, str, str]:

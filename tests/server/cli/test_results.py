@@ -71,3 +71,14 @@ def test_a_baseline_plays_each_problem_once(command, draft):
         assert command("baseline", "trigram", "--json").json()[0]["played"] == played
     assert [run["baseline"] for run in command("runs", "list", "--json").json()] == [True, True]
     assert "trigram" in command("baseline", "cmd:echo", status=1).err
+
+
+@pytest.mark.parametrize("words", ["results export m.csv", "host-token", "reveal --yes", "audit"])
+def test_a_mistyped_folder_is_not_taken_for_an_empty_competition(command, words):
+    assert "no competition in typo" in command(*words.split(), "--data", "typo", status=1).err
+    assert not Path("typo").exists()
+
+
+def test_the_shake_up_counts_public_runs(command, runs):
+    placings = command("results", "show", "--json").json()
+    assert [(p["team"], p["public_runs"]) for p in placings] == [("Otters", 0), ("Herons", 1)]

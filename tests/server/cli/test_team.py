@@ -91,3 +91,16 @@ def test_names_stay_text_in_the_terminal(command, service, draft):
         printed = command(*words.split()).out
         assert [name for name in names if name not in printed] == [], words
     assert "\x1b" not in command("team", "add", "\x1b[2J", status=1).err
+
+
+def test_a_student_is_corrected_by_dropping_and_importing_again(command, service):
+    command("team", "import", ROSTER)
+    Path("new.csv").write_text(ROSTER.read_text("utf-8").replace("One", "Uno"), "utf-8")
+    said = command("team", "import", "new.csv")
+    assert "Row 2: this student stays as Student One" in said.out + said.err
+    assert "several" in command("team", "drop", "Lynxes", "student five", status=1).err
+    assert "no student" in command("team", "drop", "Lynxes", "Student One", status=1).err
+    command("team", "drop", "otters", "0027001")
+    assert command("team", "import", "new.csv", "--json").json() == []
+    teams = {team["name"]: team["students"] for team in command("team", "list", "--json").json()}
+    assert [student["name"] for student in teams["Otters"]] == ["Student Two", "Student Uno"]

@@ -2,6 +2,8 @@ from datetime import UTC, datetime
 
 from spice_arena_server.competition.acts import change_settings
 from spice_arena_server.competition.settings import Settings
+from spice_arena_server.teams.enrolment import import_roster
+from spice_arena_server.teams.roster import read_roster
 from spice_arena_server.teams.tokens import new_seed
 from tests.support.pages import Document
 from tests.support.season import add_teams, fill_season, finish_run
@@ -113,3 +115,15 @@ def test_the_unveiling_holds_no_name_that_is_still_to_come(service, draft, host)
     assert "Silver" in pages[1]
     assert host.send_form("/host/reveal").status_code == 422
     assert service.current().revealed_at is None
+
+
+def test_a_student_is_dropped_from_the_teams_page(service, host):
+    import_roster(
+        service, read_roster(b"Name,Team\nFirst,Otters\nSecond,Otters\n", "f"), new_seed()
+    )
+    page = f"/host/teams/{service.current().team_named('Otters').id}"
+    first, _ = host.read(page).all("input", name="student")
+    host.send_form(f"{page}/drop", page, student=first["value"])
+    assert "Dropped First" in host.read(page).text
+    text = host.read(page).text
+    assert ("First" in text, "Second" in text) == (False, True)

@@ -153,6 +153,7 @@ def test_dates_that_read_both_ways_are_not_guessed_at(read):
         ("a.txt", "3 2\n1 0\n1 1\n1 2\n", {}, "a.txt, line 4: symbol 2 is outside"),
         ("a.txt", "words\n", {"tags": "upos"}, "--tags is for the format conllu"),
         ("a.xlsx", b"PK\3\4...", {}, "save it as text or CSV"),
+        ("a.xes", '<?xml version="1.0"?>\n<log>\n</log>\n', {}, "Export an XES log as CSV"),
         ("a.gz", b"not zipped", {}, "cannot read"),
     ],
 )

@@ -94,3 +94,7 @@ def test_names_stay_text_in_spreadsheets(service):
     assert b'"a;=1+1"' in export(marks(service), "csv")
     cells = openpyxl.load_workbook(io.BytesIO(export(marks(service), "xlsx")))["By team"]["B"][1:]
     assert {(cell.value, cell.data_type) for cell in cells} == {(name, "s") for name in names}
+
+
+def test_the_baselines_give_a_mean_to_grade_against(service, runs):
+    assert marks(service).baselines == {"trigram": 0.5}

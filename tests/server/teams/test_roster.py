@@ -155,3 +155,19 @@ def test_a_file_too_large_is_refused_unread():
         archive.writestr("xl/sharedStrings.xml", bytes(51 * 2**20))
     with pytest.raises(FormatError, match="holds too much"):
         read(file.getvalue())
+
+
+@pytest.mark.parametrize("placeholder", ["No groups", "none", "Aucun groupe", "Unassigned"])
+def test_students_marked_as_having_no_team_do_not_share_one(placeholder):
+    rows = f"Name,Groups\nA,{placeholder}\nB,{placeholder}\nC,Nonesuch\n"
+    assert [line[:2] for line in read(rows)] == [("", "A"), ("", "B"), ("Nonesuch", "C")]
+
+
+@pytest.mark.parametrize("footer", ["Total: 3 étudiants,,,,", "Total,3,,,", "Count 3"])
+def test_a_footer_is_not_a_student(footer):
+    assert read(TEXT + footer) == CLASS
+
+
+def test_a_last_student_whose_name_is_a_footers_word_is_kept():
+    assert read("Name,Student number\nA,0027001\nSum,0027002\n")[1] == ("", "Sum", "", "0027002")
+    assert read("Otters\nTotal Recall 2\n")[1][1] == "Total Recall 2"

@@ -29,6 +29,7 @@ HEADINGS = {
     "time": [
         *("timestamp", "timetimestamp", "datetime", "eventtime", "completetimestamp"),
         *("starttimestamp", "starttime", "time", "date"),
+        *("eventdate", "createdat", "datecreated", "timecreated", "created", "occurredat"),
     ],
 }
 _SEPARATORS = ",;\t|"

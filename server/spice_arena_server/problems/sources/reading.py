@@ -151,6 +151,11 @@ def _lines_of(data: bytes, name: str) -> list[str]:
 def _format_of(path: Path, lines: list[str], options: SourceOptions) -> str:
     """Go by the content first: people add .txt to any file, and spreadsheets add .csv."""
     head = list(islice(filter(None, (line.strip() for line in lines)), 50))
+    if head and re.match(r"<\?xml\b|<log[\s>]", head[0]):
+        raise FormatError(
+            f"{path.name} is XML. Export an XES log as CSV; to read the markup itself, give "
+            "--format text"
+        )
     if _looks_like_sequence_file(head):
         return "spice"
     if options.case_column or options.event_column or looks_like_event_log(head, options):

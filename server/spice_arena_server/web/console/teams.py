@@ -8,7 +8,7 @@ from spice_arena.errors import RefusedError, SpiceError
 from spice_arena_server.competition.state import Team
 from spice_arena_server.teams import accounts, joining
 from spice_arena_server.teams.listing import list_runs, list_teams, matching_runs
-from spice_arena_server.teams.students import students_by_team
+from spice_arena_server.teams.students import drop_student, members
 from spice_arena_server.teams.tokens import new_seed
 from spice_arena_server.web.console.common import PAGE_ROWS, Text, Tick, console_router, refused
 from spice_arena_server.web.console.tokens import show_tokens
@@ -85,6 +85,13 @@ def remove(page: HostPage, team_id: int) -> Response:
     return page.redirect("/host/teams", notice=f"Removed {name}.")
 
 
+@router.post("/teams/{team_id}/drop")
+def drop(page: HostPage, team_id: int, student: Annotated[int, Form()]) -> Response:
+    team = _find(page, team_id)
+    dropped = drop_student(page.service, student)
+    return page.redirect(f"/host/teams/{team.id}", notice=f"Dropped {dropped.name}.")
+
+
 def _find(page: Page, team_id: int) -> Team:
     team = page.competition.teams.get(team_id)
     if team is None or team.baseline:
@@ -108,7 +115,8 @@ def _teams(page: Page, status: int = 200, error: str = "", typed: str = "") -> R
 
 def _team(page: Page, team: Team, status: int = 200, error: str = "") -> Response:
     with page.service.reading() as tx:
-        students, ids = students_by_team(tx)[team.id], matching_runs(tx, team.name)
+        students = [member for member in members(tx) if member.team_id == team.id]
+        ids = matching_runs(tx, team.name)
         runs = list_runs(tx, ids[:PAGE_ROWS])
     return page.render(
         "console/team.html",

@@ -13,6 +13,8 @@ from spice_arena_server.web.pages.leaderboards import live_panel
 from spice_arena_server.web.pages.routing import ThePage, page_router
 from spice_arena_server.web.pages.symbols import chips
 
+LABELS_SHOWN = 200
+
 router = page_router(prefix="/problems")
 
 
@@ -42,6 +44,7 @@ def problem_page(page: ThePage, problem_id: str, split: Split | None = None) -> 
         facts=facts,
         description=description,
         bar_chart=bar_chart,
+        labelled=min(len(labels or ()), LABELS_SHOWN),
         chips=lambda symbols: chips(symbols, labels),
         panel=panel,
         refusal=refusal,

@@ -35,9 +35,10 @@ def symbol_named(text: str, labels: Labels) -> int:
 def chips(symbols: Iterable[int | None], labels: Labels, hit: int | None = None) -> Markup:
     """Show symbols in a row, with ``hit`` marked."""
     return Markup(" ").join(
-        Markup('<bdi class="chip{}{}">{}</bdi>').format(
+        Markup('<bdi class="chip{}{}"{}>{}</bdi>').format(
             " end" * (symbol == END),
             " hit" * (hit is not None and symbol == hit),
+            Markup(' title="symbol {}"').format(symbol) if labels and symbol is not None else "",
             label_of(symbol, labels),
         )
         for symbol in symbols
