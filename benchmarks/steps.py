@@ -82,6 +82,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--problem", default="1", help="of the archive that SPICE_ARCHIVE names")
+    parser.add_argument("--only", default="", help="the cases that start so, like '1 player'")
     options = parser.parse_args()
     draft = harness.problem(options.problem)
     prefixes = draft.test_sets["public"].prefixes
@@ -92,25 +93,24 @@ def main() -> None:
         ours = stack.enter_context(harness.our_server(service, folder)).port
         php = {n: stack.enter_context(harness.php_server(prefixes, folder, n)) for n in (1, 2)}
         cases = Cases(service, draft, ours)
-        figures = harness.interleave(
-            {
-                "1 player: PHP, urllib": partial(cases.with_urllib, php[1], "player"),
-                "1 player: our client (WebSocket)": cases.with_our_client,
-                "1 player: our client, JSON over HTTP": partial(
-                    cases.with_our_client, transport="http"
-                ),
-                "1 player: /submit.php, urllib": partial(cases.with_urllib, ours, cases.tokens[0]),
-                **{
-                    f"32 players: PHP, workers: {n}": partial(
-                        cases.class_of_2016, port, ["player"] * CLASS_SIZE
-                    )
-                    for n, port in php.items()
-                },
-                "32 players: WebSocket": cases.class_on_websockets,
-                "32 players: /submit.php": partial(cases.class_of_2016, ours, cases.tokens),
+        every = {
+            "1 player: PHP, urllib": partial(cases.with_urllib, php[1], "player"),
+            "1 player: our client (WebSocket)": cases.with_our_client,
+            "1 player: our client, JSON over HTTP": partial(
+                cases.with_our_client, transport="http"
+            ),
+            "1 player: /submit.php, urllib": partial(cases.with_urllib, ours, cases.tokens[0]),
+            **{
+                f"32 players: PHP, workers: {n}": partial(
+                    cases.class_of_2016, port, ["player"] * CLASS_SIZE
+                )
+                for n, port in php.items()
             },
-            options.rounds,
-        )
+            "32 players: WebSocket": cases.class_on_websockets,
+            "32 players: /submit.php": partial(cases.class_of_2016, ours, cases.tokens),
+        }
+        chosen = {name: case for name, case in every.items() if name.startswith(options.only)}
+        figures = harness.interleave(chosen, options.rounds)
         say(f"{len(prefixes):,} prefixes; fsync {harness.fsync_seconds(folder) * 1e6:.0f} µs")
 
     rows = []

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # A ranking to store, and the revision of the competition under which it was judged.
 Entry = tuple[int, int, bytes, int]
 _FIELDS = ("run", "position", "symbols", "revision")
+_ENOUGH_FOR_A_COMMIT = 12
 
 Written = Callable[[bool | Exception], None]
 Batch = list[tuple[Entry, Written]]
@@ -48,7 +49,10 @@ class Writer:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="writer")
         self._waiting: Batch = []
         self._busy = False
+        # The run that had the last commit to itself. If it is next too, nobody else is playing.
+        self._lone_run: int | None = None
         self._lingering = Lingering()
+        self._polling = False
 
     def append(self, entry: Entry, written: Written) -> None:
         """Store ``entry`` if it is next in an open run, and its revision is current.
@@ -59,15 +63,25 @@ class Writer:
         if not self._busy:
             self._busy = True
             self._lingering.end()
-            # Whatever else this turn of the loop has read joins the same commit.
-            asyncio.get_running_loop().call_soon(self._flush)
+            if entry[0] == self._lone_run:
+                self._flush()
+            else:
+                asyncio.get_running_loop().call_soon(self._gather, 0)
 
     def close(self) -> None:
         self._thread.shutdown()
         self._disconnect()
 
+    def _gather(self, before: int) -> None:
+        """Wait while each turn of the loop brings more. A turn accepts only one new connection."""
+        if before < len(self._waiting) < _ENOUGH_FOR_A_COMMIT:
+            asyncio.get_running_loop().call_soon(self._gather, len(self._waiting))
+        else:
+            self._flush()
+
     def _flush(self) -> None:
         batch, self._waiting = self._waiting, []
+        self._lone_run = batch[0][0][0] if len(batch) == 1 else None
         if (stored := self._commit_at_once(batch)) is not None:
             self._release(batch, stored)
             return
@@ -81,11 +95,15 @@ class Writer:
         finally:
             self._busy = bool(self._waiting)
             self._lingering.begin()
-            asyncio.get_running_loop().call_soon(self._flush if self._busy else self._linger)
+            if self._busy:
+                asyncio.get_running_loop().call_soon(self._flush)
+            elif not self._polling:
+                self._linger()
 
     def _linger(self) -> None:
         # A loop with a callback to run polls its sockets, and does not sleep on them.
-        if not self._busy and self._lingering.goes_on():
+        self._polling = not self._busy and self._lingering.goes_on()
+        if self._polling:
             asyncio.get_running_loop().call_soon(self._linger)
 
     def _commit_at_once(self, batch: Batch) -> list[bool] | None:
@@ -118,6 +136,10 @@ class Writer:
             return [failed] * len(batch)
 
     def _commit(self, cursor: "DBAPICursor", batch: Batch) -> list[bool]:
+        if len(batch) == 1 and self._database.is_sqlite:
+            # Outside a transaction, SQLite commits each statement as it ends.
+            cursor.execute(self._insert, self._arguments(batch[0][0]))
+            return [cursor.rowcount == 1]
         # On PostgreSQL, batches of rankings may overlap each other, but no other write.
         cursor.execute("BEGIN IMMEDIATE" if self._database.is_sqlite else _SHARE_THE_LOCK)
         stored = []
