@@ -33,6 +33,8 @@ def create_app(service: Service) -> FastAPI:
         service.current()
         yield
         referee.close()
+        # Closing folds SQLite's log into the file. After SIGTERM, no later code would run.
+        service.database.close()
 
     app = FastAPI(
         title="SPiCe Arena",

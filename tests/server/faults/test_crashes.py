@@ -3,20 +3,24 @@
 import itertools
 import json
 import random
+import shutil
+import sqlite3
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx2
 import pytest
 from websockets.exceptions import WebSocketException
 
+from spice_arena import Arena
 from spice_arena_server.problems.store import save_problems
 from spice_arena_server.runs.records import find_runs, rankings_of
+from spice_arena_server.teams.accounts import add_team
 from tests.support.pages import Visitor
 from tests.support.problems import expected_score, make_draft
-from tests.support.servers import wait_until
+from tests.support.servers import ServerProcess, wait_until
 from tests.support.teams import exchange
 
 DRAFTS = {"short": make_draft("short", size=3), "long": make_draft("long", size=400)}
@@ -115,6 +119,21 @@ def test_the_same_check_catches_a_server_that_replies_before_it_writes(
             return
         server.start()
     pytest.fail("ten kills of a careless server showed no loss")
+
+
+def test_after_sigterm_the_sqlite_file_stands_alone(new_competition, tmp_path):
+    service = new_competition(postgres=None)
+    save_problems(service, [DRAFTS["short"]])
+    token = add_team(service, "Otters").token
+    service.database.close()
+    server = ServerProcess(service, tmp_path / "server.log")
+    try:
+        Arena(server.url, token).play("short", ranker)
+    finally:
+        server.stop()
+    copy = shutil.copy(service.database.url.database, tmp_path)
+    with closing(sqlite3.connect(copy)) as connection:
+        assert connection.execute("SELECT state FROM runs").fetchall() == [("finished",)]
 
 
 def test_sigterm_drains_and_exits_with_boards_open(service, start_process, new_team):
