@@ -10,8 +10,9 @@ from spice_arena_server.runs.judging import Reply, Ticket, settle
 from spice_arena_server.runs.moves import Move, Submission
 from spice_arena_server.runs.turns import Turns
 from spice_arena_server.service import Service
+from spice_arena_server.storage.appending import Entry
 from spice_arena_server.storage.packing import pack_ranking
-from spice_arena_server.storage.writer import Entry, Writer
+from spice_arena_server.storage.writer import Writer
 
 MAX_TICKETS = 20_000
 

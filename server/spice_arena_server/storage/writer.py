@@ -3,24 +3,16 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any
-
-from sqlalchemy import Integer, LargeBinary, bindparam, exists, literal_column, select
-from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.sql.compiler import SQLCompiler
+from typing import TYPE_CHECKING
 
 from spice_arena.lingering import Lingering
-from spice_arena_server.storage.database import ADVISORY_LOCK, Database, StorageError
-from spice_arena_server.storage.schema import competition, rankings, runs
+from spice_arena_server.storage.appending import Entry, PostgresAppender, SqliteAppender
+from spice_arena_server.storage.database import Database, StorageError
 
 if TYPE_CHECKING:
     from sqlalchemy.engine.interfaces import DBAPIConnection, DBAPICursor
 
 
-# A ranking to store, and the revision of the competition under which it was judged.
-Entry = tuple[int, int, bytes, int]
-_FIELDS = ("run", "position", "symbols", "revision")
 _ENOUGH_FOR_A_COMMIT = 12
 
 Written = Callable[[bool | Exception], None]
@@ -37,13 +29,8 @@ class Writer:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._driver_error = database.engine.dialect.loaded_dbapi.Error
-        insert = _guarded_insert(database)
-        self._insert = str(insert)
-        self._arguments = (
-            itemgetter(*map(_FIELDS.index, insert.positiontup))
-            if insert.positiontup
-            else lambda entry: dict(zip(_FIELDS, entry, strict=True))
-        )
+        appender = SqliteAppender if database.is_sqlite else PostgresAppender
+        self._append = appender(database.engine.dialect)
         self._connection: DBAPIConnection | None = None
         self._cursor: DBAPICursor | None = None
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="writer")
@@ -122,13 +109,11 @@ class Writer:
         try:
             cursor = self._cursor or self._connect()
             if not self._database.is_sqlite:
-                # One order for all processes, so that two batches never wait for each other.
-                batch.sort(key=itemgetter(0))
                 return self._commit(cursor, batch)
             with self._database.turn():
                 cursor.execute(f"PRAGMA busy_timeout = {self._database.patience * 1000:.0f}")
                 stored = self._commit(cursor, batch)
-                cursor.execute("PRAGMA busy_timeout = 0")
+                cursor.execute(self._append.SET_UP)
                 return stored
         except Exception as error:
             self._disconnect()
@@ -136,18 +121,7 @@ class Writer:
             return [failed] * len(batch)
 
     def _commit(self, cursor: "DBAPICursor", batch: Batch) -> list[bool]:
-        if len(batch) == 1 and self._database.is_sqlite:
-            # Outside a transaction, SQLite commits each statement as it ends.
-            cursor.execute(self._insert, self._arguments(batch[0][0]))
-            return [cursor.rowcount == 1]
-        # On PostgreSQL, batches of rankings may overlap each other, but no other write.
-        cursor.execute("BEGIN IMMEDIATE" if self._database.is_sqlite else _SHARE_THE_LOCK)
-        stored = []
-        for entry, _ in batch:
-            cursor.execute(self._insert, self._arguments(entry))
-            stored.append(cursor.rowcount == 1)
-        cursor.execute("COMMIT")
-        return stored
+        return self._append(cursor, [entry for entry, _ in batch])
 
     def _connect(self) -> "DBAPICursor":
         pooled = self._database.engine.raw_connection()
@@ -156,6 +130,7 @@ class Writer:
         self._connection = pooled.dbapi_connection
         assert self._connection is not None
         self._cursor = self._connection.cursor()
+        self._cursor.execute(self._append.SET_UP)
         return self._cursor
 
     def _disconnect(self) -> None:
@@ -163,23 +138,3 @@ class Writer:
         connection, self._connection, self._cursor = self._connection, None, None
         if connection is not None:
             connection.close()
-
-
-_SHARE_THE_LOCK = f"SELECT pg_advisory_xact_lock_shared({ADVISORY_LOCK})"
-
-
-def _guarded_insert(database: Database) -> SQLCompiler:
-    run, position = bindparam("run", type_=Integer), bindparam("position", type_=Integer)
-    guarded = select(run, position, bindparam("symbols", type_=LargeBinary)).where(
-        exists().where(competition.c.revision == bindparam("revision")),
-        exists().where(runs.c.id == run, runs.c.state == literal_column("'open'")),
-        exists().where(
-            rankings.c.run_id == run, rankings.c.position == position - literal_column("1")
-        ),
-    )
-    dialect: Any = sqlite if database.is_sqlite else postgresql
-    insert = (
-        dialect.insert(rankings).from_select(list(rankings.c), guarded).on_conflict_do_nothing()
-    )
-    compiled: SQLCompiler = insert.compile(database.engine)
-    return compiled

@@ -112,6 +112,8 @@ def _application(url: URL, root_path: str) -> ASGIApp:
         _also_on(number, partial(loop.call_soon_threadsafe, app.state.stopping.set))
     # What start-up made lives for good, so the collector need not walk it again.
     gc.freeze()
+    # At the usual 700, the steps that a class has in flight keep setting off full collections.
+    gc.set_threshold(20_000)
     return Envelope(app, root_path)
 
 
