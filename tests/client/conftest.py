@@ -1,5 +1,6 @@
 import io
 import os
+import signal
 import subprocess
 import sys
 from collections import namedtuple
@@ -45,6 +46,10 @@ def spice(home, monkeypatch, capsys):
 @pytest.fixture
 def spice_process(home, cleanup):
     """Starts a `spice` command in a process of its own."""
+
+    # A shell's background job ignores Ctrl-C, and its children would too.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    cleanup.callback(signal.signal, signal.SIGINT, before)
 
     def start(*arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

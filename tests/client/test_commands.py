@@ -155,7 +155,6 @@ def test_ctrl_c_prints_a_command_that_resumes(spice, spice_process, arena, draft
     arena.play("p", lambda prefix: [0], name="my run")
     process = spice_process(
         *("play", "p", "-m", "pausing.py:model", "--name", "my run", "--json"),
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_until(Path("paused").exists)
     process.send_signal(signal.SIGINT)
