@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from spice_arena.bench.results import Result, Total, by_model, total
 from spice_arena.terminal import plain
@@ -26,7 +27,7 @@ def draw(results: Sequence[Result]) -> Figure:
     across = min(len(panels), PANELS_A_ROW)
     down = math.ceil(len(panels) / across)
     size = (3 + 2.3 * across, 0.8 + down * (0.7 + 0.2 * len(models)))
-    figure = Figure(figsize=size, layout="constrained")
+    figure = Figure(figsize=size, layout=ConstrainedLayoutEngine(w_pad=0.15))
     labels = [_shortened(plain(model)) for model in models]
     legend = {}
     for index, (title, cells) in enumerate(panels.items()):

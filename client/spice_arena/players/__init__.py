@@ -52,7 +52,9 @@ def needing_extra(what: str) -> Iterator[None]:
         if library not in EXTRA:
             raise
         raise ModelError(
-            f"{what} needs {library}, which is not installed. Run `pip install {library}`, or take "
-            'the whole players extra: pip install ".[players]" in a clone, or the line on your '
+            f"{what} needs {library}, which is not installed. Install it alone, or with "
+            'the players extra: pip install ".[players]" in a clone, or the line on your '
             "server's Get started page"
+            + ". pytorch.org says how to get the small build for the CPU"
+            * (library == "torch")
         ) from None

@@ -79,7 +79,7 @@ def baseline(
 ) -> None:
     """Put built-in players on the board, unranked. What they have played already is left alone."""
     from spice_arena.players import player_class
-    from spice_arena.terminal import progress
+    from spice_arena.terminal import note, progress
     from spice_arena_server.runs.baselines import play_baseline
 
     for player in players:
@@ -88,6 +88,7 @@ def baseline(
     with opened(data, url, create=False) as service:
         total = len(problem or [p for p in service.current().problems.values() if p.train])
         for player in dict.fromkeys(players):
+            note(f"Training and playing {player}…")
             with progress(player, total) as advance:
                 ids = play_baseline(service, player, problem, on_problem=lambda _: advance())
             played[player] = ids
