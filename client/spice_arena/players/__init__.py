@@ -51,10 +51,9 @@ def needing_extra(what: str) -> Iterator[None]:
         library = (error.name or "").partition(".")[0]
         if library not in EXTRA:
             raise
+        hint = ". pytorch.org has a small build for the CPU" if library == "torch" else ""
         raise ModelError(
             f"{what} needs {library}, which is not installed. Install it alone, or with "
             'the players extra: pip install ".[players]" in a clone, or the line on your '
-            "server's Get started page"
-            + ". pytorch.org says how to get the small build for the CPU"
-            * (library == "torch")
+            f"server's Get started page{hint}"
         ) from None
