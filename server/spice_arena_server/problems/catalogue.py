@@ -1,8 +1,10 @@
 """The data of stored problems."""
 
 import gzip
+import io
 from functools import cached_property
 
+import numpy as np
 from sqlalchemy import select
 
 from spice_arena.archive import TestSet
@@ -10,11 +12,13 @@ from spice_arena.errors import RefusedError
 from spice_arena.formats import read_sequences, write_sequences
 from spice_arena.messages import ProblemInfo, Split, Step
 from spice_arena.metric import Scorer
-from spice_arena.sequences import Sequences
+from spice_arena.sequences import Sequences, offsets_of
 from spice_arena_server.competition.state import Problem, Stored
 from spice_arena_server.service import Transaction
 from spice_arena_server.storage import schema
 from spice_arena_server.storage.packing import unpack_test_set
+
+_PIECE_BYTES = 1 << 19
 
 
 def step_json(step: Step) -> bytes:
@@ -87,7 +91,17 @@ def gzipped_train(tx: Transaction, problem: Problem) -> bytes:
 
 
 def load_train(tx: Transaction, problem: Problem) -> Sequences:
-    return read_sequences(gzip.decompress(gzipped_train(tx, problem)), f"{problem.id}.spice.train")
+    """Read the training file in pieces, since parsing takes ten times the size of the text."""
+    symbols, lengths = bytearray(), [np.zeros(0, np.int64)]
+    with gzip.open(io.BytesIO(gzipped_train(tx, problem))) as file:
+        file.readline()
+        while lines := file.readlines(_PIECE_BYTES):
+            header = b"%d %d\n" % (len(lines), problem.alphabet_size)
+            piece = read_sequences(b"".join([header, *lines]), f"{problem.id}.spice.train")
+            symbols += piece.symbols.tobytes()
+            lengths.append(piece.lengths)
+    offsets = offsets_of(np.concatenate(lengths))
+    return Sequences(np.frombuffer(symbols, np.int32), offsets, problem.alphabet_size)
 
 
 def shown_labels(tx: Transaction, problem: Problem) -> list[str] | None:

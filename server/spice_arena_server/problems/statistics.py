@@ -1,7 +1,5 @@
 """What a training set looks like. Nothing here reads a test set."""
 
-import gzip
-import io
 import math
 import threading
 from collections.abc import Callable
@@ -10,10 +8,9 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from spice_arena.formats import read_sequences
-from spice_arena.sequences import Sequences, offsets_of
+from spice_arena.sequences import Sequences
 from spice_arena_server.competition.state import Problem
-from spice_arena_server.problems.catalogue import gzipped_train
+from spice_arena_server.problems.catalogue import load_train
 from spice_arena_server.service import Transaction
 
 BINS = 24
@@ -21,8 +18,7 @@ COMMONEST = 48
 
 T = TypeVar("T")
 
-# Parsing takes ten times the size of the text, so it is done in pieces, for one set at a time.
-_PIECE_BYTES = 1 << 19
+# Any visitor can have a training set read, so only one is in memory at a time.
 _reading = threading.Lock()
 
 
@@ -38,21 +34,8 @@ class PerTrainingSet(Generic[T]):
         if digest not in self._done:
             with _reading:
                 if digest not in self._done:
-                    self._done[digest] = self._work(_read_in_pieces(tx, problem))
+                    self._done[digest] = self._work(load_train(tx, problem))
         return self._done[digest]
-
-
-def _read_in_pieces(tx: Transaction, problem: Problem) -> Sequences:
-    symbols, lengths = bytearray(), []
-    with gzip.open(io.BytesIO(gzipped_train(tx, problem))) as file:
-        file.readline()
-        while lines := file.readlines(_PIECE_BYTES):
-            header = b"%d %d\n" % (len(lines), problem.alphabet_size)
-            piece = read_sequences(b"".join([header, *lines]), f"{problem.id}.spice.train")
-            symbols += piece.symbols.tobytes()
-            lengths.append(piece.lengths)
-    offsets = offsets_of(np.concatenate(lengths))
-    return Sequences(np.frombuffer(symbols, np.int32), offsets, problem.alphabet_size)
 
 
 @dataclass(frozen=True)

@@ -180,7 +180,7 @@ def test_a_histogram_counts_every_sequence_and_one_giant_does_not_flatten_it():
 
 
 def test_a_training_set_read_in_pieces_is_the_one_that_was_stored(service, draft, monkeypatch):
-    monkeypatch.setattr("spice_arena_server.problems.statistics._PIECE_BYTES", 100)
+    monkeypatch.setattr("spice_arena_server.problems.catalogue._PIECE_BYTES", 100)
     with service.reading() as tx:
         assert PerTrainingSet(lambda train: train)(tx, tx.competition.problem("p")) == draft.train
 
