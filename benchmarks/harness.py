@@ -2,13 +2,12 @@
 
 import os
 import shutil
-import socket
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,7 +20,7 @@ from spice_arena.formats import write_sequences
 from spice_arena.sequences import Sequences, offsets_of
 from spice_arena_server.problems.draft import Draft
 from spice_arena_server.service import Service
-from tests.support.servers import ServerProcess, free_port, wait_until
+from tests.support.servers import ServerProcess, free_port, listening, wait_until
 
 ARCHIVE = Path(os.environ["SPICE_ARCHIVE"]).resolve() if os.environ.get("SPICE_ARCHIVE") else None
 
@@ -70,18 +69,12 @@ def php_server(prefixes: Sequences, folder: Path, workers: int = 1) -> Iterator[
     command = ["php", "-q", "-S", f"127.0.0.1:{port}"]
     process = psutil.Popen(command, cwd=here, env=environment, stderr=subprocess.DEVNULL)
     try:
-        wait_until(lambda: _listening(port))
+        wait_until(lambda: listening(port))
         yield port
     finally:
         for each in (*process.children(), process):
             each.terminate()
         process.wait()
-
-
-def _listening(port: int) -> bool:
-    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-        return True
-    return False
 
 
 def fsync_seconds(folder: Path) -> float:

@@ -1,9 +1,7 @@
 """deploy/nginx.conf, run as it is but for its ports and files."""
 
 import shutil
-import socket
 import subprocess
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -11,7 +9,7 @@ import pytest
 from spice_arena import Arena
 from tests.support.pages import Visitor
 from tests.support.problems import expected_score, served
-from tests.support.servers import free_port, wait_until
+from tests.support.servers import free_port, listening, wait_until
 from tests.support.teams import Team, code_of
 
 pytestmark = pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
@@ -34,12 +32,11 @@ def start_nginx(folder, upstream_port):
     )
     process = subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "main.log"])
 
-    def listening():
+    def started():
         assert process.poll() is None
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-            return True
+        return listening(port)
 
-    wait_until(listening)
+    wait_until(started)
     return process, f"https://127.0.0.1:{port}/spice"
 
 
