@@ -23,9 +23,7 @@ _NO_TEAM = re.compile(
     r"no(groups?|teams?)|none|unassigned|tb[acd]|(aucun|sans|pasde)(groupe|equipe)"
     r"|keinegruppen?|keinteam|sin(grupos?|equipo)|nohaygrupos"
 )
-_FOOTER = re.compile(
-    r"(total|count|sum|average|mean|summe|gesamt|moyenne|effectif)\b\W*(\d|$)", re.I
-)
+_FOOTER = re.compile(r"(total|count|sum|average|mean|summe|gesamt|moyenne|effectif)\b\W*\d", re.I)
 _RULE = re.compile(r"[-=_`:*\s]{3,}")
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|ref!|name\?|value!|div/0!|num!|null!)", re.I)
 # What Excel makes of a long number: 2.02701E+11.
